@@ -1,0 +1,144 @@
+package ports
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/gorilla/mux"
+
+	"github.com/bobbin/bobbin/emulator/internal/env"
+	"github.com/bobbin/bobbin/internal/ipc"
+)
+
+const (
+	// maxConnections is per port. A further client waits in the kernel's queue.
+	maxConnections = 10_000
+	// greetingTimeout is how long a client of a shared port may stay silent before its first byte.
+	greetingTimeout = time.Minute
+)
+
+type connHandler = func(context.Context, net.Conn)
+
+// port is one listener and what it speaks. Servers are built on first use, which keeps a cluster's start short.
+type port struct {
+	set      *Set
+	listener net.Listener
+	number   int
+	slots    chan struct{}
+
+	protocols []func() []ipc.Protocol
+	routes    []func(*mux.Router)
+	transfer  connHandler
+
+	rpc func() *ipc.Server
+	web func() *webServer
+}
+
+func newPort(set *Set, listener net.Listener) *port {
+	p := &port{set: set, listener: listener, number: listener.Addr().(*net.TCPAddr).Port, slots: make(chan struct{}, maxConnections)}
+	p.rpc = sync.OnceValue(func() *ipc.Server {
+		config := ipc.ServerConfig{Log: set.config.Log}
+		for _, protocols := range p.protocols {
+			config.Protocols = append(config.Protocols, protocols()...)
+		}
+		return ipc.NewServer(config)
+	})
+	p.web = sync.OnceValue(func() *webServer { return newWebServer(p) })
+	return p
+}
+
+// RPC attaches Hadoop RPC protocols to an endpoint.
+func (s *Set) RPC(endpoint env.Endpoint, protocols func() []ipc.Protocol) {
+	p := s.byEndpoint[endpoint]
+	p.protocols = append(p.protocols, protocols)
+}
+
+// Web attaches HTTP routes to an endpoint. On a shared port all routes go to one router, in the order of these calls.
+func (s *Set) Web(endpoint env.Endpoint, routes func(*mux.Router)) {
+	p := s.byEndpoint[endpoint]
+	p.routes = append(p.routes, routes)
+}
+
+// Transfer attaches HDFS data transfer to an endpoint.
+func (s *Set) Transfer(endpoint env.Endpoint, serve func(context.Context, net.Conn)) {
+	s.byEndpoint[endpoint].transfer = serve
+}
+
+func (p *port) accept(listener net.Listener) {
+	ctx := p.set.ctx
+	for {
+		select {
+		case p.slots <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil { // out of file descriptors, as a rule
+			<-p.slots
+			p.set.config.Log.Warn("cannot accept a connection", "port", p.number, "error", err)
+			select {
+			case <-time.After(50 * time.Millisecond):
+			case <-ctx.Done():
+			}
+			continue
+		}
+		p.set.running.Go(func() {
+			defer func() { <-p.slots }()
+			p.serve(ctx, conn)
+		})
+	}
+}
+
+func (p *port) serve(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if p.set.private() {
+		if err := checkPeer(conn); err != nil {
+			p.set.config.Log.Warn("refused a connection", "port", p.number, "from", conn.RemoteAddr(), "cause", err)
+			return
+		}
+	}
+	switch {
+	case p.set.config.OnePort:
+		p.serveAny(ctx, conn)
+	case p.transfer != nil:
+		p.transfer(ctx, conn)
+	case p.routes != nil:
+		p.web().serve(ctx, conn)
+	default:
+		p.rpc().ServeConn(ctx, conn)
+	}
+}
+
+// serveAny tells the protocols apart by their first byte: RPC opens with "hrpc", data transfer with the zero of its
+// version, and HTTP with a method in capitals.
+func (p *port) serveAny(ctx context.Context, conn net.Conn) {
+	peeked := &peekedConn{Conn: conn, reader: bufio.NewReaderSize(conn, 16)}
+	_ = conn.SetReadDeadline(time.Now().Add(greetingTimeout))
+	first, err := peeked.reader.Peek(1)
+	if err != nil || conn.SetReadDeadline(time.Time{}) != nil {
+		return
+	}
+	switch first[0] {
+	case 'h':
+		p.rpc().ServeConn(ctx, peeked)
+	case 0:
+		p.transfer(ctx, peeked)
+	default:
+		p.web().serve(ctx, peeked)
+	}
+}
+
+type peekedConn struct {
+	net.Conn
+	reader *bufio.Reader
+}
+
+func (c *peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }

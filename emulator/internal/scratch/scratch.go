@@ -1,0 +1,108 @@
+// Package scratch is a cluster's temporary folder. It is made on first use, and one that a killed emulator left
+// behind is removed by the next.
+package scratch
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+const (
+	prefix   = "bobbin-cluster-"
+	lockName = "in-use"
+)
+
+// Folder is private to the OS user. The zero value lives in the system's temporary folder.
+type Folder struct {
+	Parent string
+
+	mu      sync.Mutex
+	root    string
+	lock    *os.File
+	removed bool
+}
+
+// Dir makes the named subfolder, if need be, and returns its absolute path.
+func (f *Folder) Dir(elem ...string) (string, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.removed {
+		return "", errors.New("the cluster is closed")
+	}
+	if f.root == "" {
+		if err := f.create(); err != nil {
+			return "", fmt.Errorf("make the cluster's temporary folder: %w", err)
+		}
+	}
+	dir := filepath.Join(f.root, filepath.Join(elem...))
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+func (f *Folder) create() error {
+	parent := f.Parent
+	if parent == "" {
+		parent = os.TempDir()
+	}
+	parent, err := filepath.Abs(parent)
+	if err != nil {
+		return err
+	}
+	sweep(parent)
+	root, err := os.MkdirTemp(parent, prefix)
+	if err != nil {
+		return err
+	}
+	lock, err := claim(filepath.Join(root, lockName))
+	if err != nil {
+		return errors.Join(err, os.RemoveAll(root))
+	}
+	f.root, f.lock = root, lock
+	return nil
+}
+
+// sweep removes the folders whose owner is dead. It is a courtesy, so its failures are nobody's error.
+func sweep(parent string) {
+	dir, err := os.Open(parent)
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	for _, name := range names {
+		if root := filepath.Join(parent, name); strings.HasPrefix(name, prefix) && abandoned(root) {
+			_ = removeAll(root)
+		}
+	}
+}
+
+// Remove deletes the folder for good.
+func (f *Folder) Remove() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.removed = true
+	if f.root == "" {
+		return nil
+	}
+	root := f.root
+	f.root = ""
+	return errors.Join(f.lock.Close(), removeAll(root))
+}
+
+// removeAll also removes what a container made read-only.
+func removeAll(root string) error {
+	if os.RemoveAll(root) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(root)
+}
