@@ -1,0 +1,30 @@
+package emulator
+
+import "github.com/bobbin/bobbin/emulator/internal/env"
+
+// services are the cluster's daemons. Each is started, and attached to its ports, in a services_*.go file.
+type services struct {
+	runners []env.Runner // offered each master's container, in this order
+}
+
+// startServices goes from the bottom up: HDFS, the ResourceManager, runners, nodes. They are closed in reverse.
+func (c *Cluster) startServices() error {
+	for _, start := range []func() error{
+		c.startControl,
+	} {
+		if err := start(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// onClose adds a step to Close.
+func (c *Cluster) onClose(closeService func() error) {
+	c.closers = append(c.closers, closeService)
+}
+
+// onReset adds a step to Reset, which also goes in reverse.
+func (c *Cluster) onReset(reset func()) {
+	c.resets = append(c.resets, reset)
+}

@@ -1,0 +1,70 @@
+// Package cli is the bobbin command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bobbin/bobbin/internal/cli/clustercmd"
+	"github.com/bobbin/bobbin/internal/cli/command"
+)
+
+// Main runs the command line of this process and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // the first signal asks for a clean end; a second one kills
+
+	cmd, err := newRoot().ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	exit, ok := errors.AsType[*command.Exit](err)
+	if !ok {
+		exit = &command.Exit{Status: 1, Err: err}
+	}
+	if exit.Err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", cmd.CommandPath(), err)
+	}
+	return exit.Status
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "bobbin",
+		Short:         "Hadoop in one small binary, for testing and debugging job submission",
+		Example:       "  bobbin streaming -input docs -output counts -mapper 'wc -w' -reducer cat",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(clustercmd.Up(), clustercmd.Exec())
+	root.AddCommand(versionCommand())
+	return root
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print bobbin's version",
+		Example: "  bobbin version",
+		Args:    cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintln(cmd.OutOrStdout(), "bobbin", version())
+		},
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
