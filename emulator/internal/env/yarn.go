@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/launch"
 	"github.com/bobbin/bobbin/internal/token"
 )
 
@@ -92,4 +93,6 @@ type Launched struct {
 	// Stdout and Stderr are where the command sends them.
 	Stdout, Stderr io.Writer
 	Attempt        Attempt
+	// Judge says how another container with the same resources, such as a task's, would fare on this node.
+	Judge func(commands []string, environment map[string]string) *launch.Verdict
 }

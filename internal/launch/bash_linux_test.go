@@ -1,0 +1,72 @@
+package launch
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// fakeJava prints its arguments and the variables under test.
+const fakeJava = "#!/bin/sh\nprintf '%s\\n' \"$@\" \"$A\" \"$B\"\n"
+
+func TestVerdictAgreesWithBash(t *testing.T) {
+	software := Described()
+	software.Variables["JAVA_HOME"] = t.TempDir()
+	java := filepath.Join(software.Variables["JAVA_HOME"], "bin", "java")
+	require.NoError(t, os.Mkdir(filepath.Dir(java), 0o700))
+	require.NoError(t, os.WriteFile(java, []byte(fakeJava), 0o700))
+	const start, logs = "$JAVA_HOME/bin/java jdk.Main ", " 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr"
+	for _, c := range []Container{
+		{Commands: []string{start, `'a b' \"c d\" -Dx="<LOG_DIR>/y" \$A {1,2} *.sh`, logs}, Environment: map[string]string{"A": "{{B}}<CPS>${Z:-z}", "B": "$PWD"}},
+		{Commands: []string{start, `one "two three" four`}, Environment: map[string]string{"A": "$A:x", "B": `a\b\\c 'd'`}},
+		{Commands: []string{start, "$A &><LOG_DIR>/all"}, Environment: map[string]string{"A": "1  2"}},
+		{Commands: []string{"%JAVA_HOME%/bin/java x", logs}},
+		{Commands: []string{"/none/java x", logs}},
+		{Commands: []string{start, "-Dv=${hdp.version}", logs}},
+		{Commands: []string{start}, Environment: map[string]string{"A": "/a/${hdp.version}/b"}},
+		{Commands: []string{start}, Environment: map[string]string{"a.b": "c"}},
+	} {
+		c.WorkDir, c.LogDir = t.TempDir(), t.TempDir()
+		c.Files = os.DirFS(c.WorkDir)
+		node, script := wellSetUp(software), filepath.Join(c.WorkDir, ScriptName)
+		require.NoError(t, os.WriteFile(script, []byte(node.Script(c).String()), 0o600))
+		v := node.Judge(c)
+		require.Empty(t, v.Unjudged, c.Commands)
+
+		bash := exec.Command("/bin/bash", script)
+		bash.Dir = c.WorkDir
+		for name, value := range v.Script.Environ {
+			bash.Env = append(bash.Env, name+"="+value)
+		}
+		_ = bash.Run()
+		stdout, _ := os.ReadFile(v.Stdout)
+		stderr, _ := os.ReadFile(v.Stderr)
+		if v.Failure != nil {
+			assert.Equal(t, bash.ProcessState.ExitCode(), v.Failure.ExitCode, c.Commands)
+			assert.Equal(t, string(stderr), v.Failure.Message)
+			continue
+		}
+		judged := strings.Join(append(v.Command[1:], v.Environment["A"], v.Environment["B"]), "\n") + "\n"
+		assert.Equal(t, strings.TrimPrefix(string(stdout), "Setting up env variables\nLaunching container\n"), judged)
+	}
+}
+
+func TestInstalledHadoopAndTheClientsDisk(t *testing.T) {
+	home, elsewhere := t.TempDir(), t.TempDir()
+	require.NoError(t, os.MkdirAll(home+"/share/hadoop/common", 0o700))
+	require.NoError(t, os.WriteFile(home+"/share/hadoop/common/hadoop-common-3.4.2.jar", jarOf(t, "vendor/Tool.class"), 0o600))
+	require.NoError(t, os.WriteFile(elsewhere+"/mine.jar", jarOf(t, "my/Main.class"), 0o600))
+	node := wellSetUp(Local(home))
+	assert.True(t, node.Judge(container(t, "java vendor.Tool", commonJars)).Starts())
+	assert.False(t, node.Judge(container(t, masterCommand, allJars)).Starts(), "this Hadoop has no MapReduce")
+
+	unshipped := container(t, "java my.Main", elsewhere+"/*")
+	assert.Contains(t, node.Judge(unshipped).Failure.Hint, "--shared-disk")
+	node.SharedDisk = true
+	assert.True(t, node.Judge(unshipped).Starts())
+}

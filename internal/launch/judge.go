@@ -1,0 +1,77 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+)
+
+// Verdict is what would happen to a launch, up to the moment when a main method starts. It has a Failure, or a Java
+// that starts, or else says why only running it can tell.
+type Verdict struct {
+	Script *Script
+	// Environment and Command are what the process would get, as far as the launch came.
+	Environment map[string]string
+	Command     []string
+	// Stdout and Stderr are the files to which it would write.
+	Stdout, Stderr string
+	// Java is set for a java command with a main class, even one that is not found.
+	Java     *Java
+	Failure  *Failure
+	Unjudged string
+}
+
+// Starts reports whether a JVM would reach its main method.
+func (v *Verdict) Starts() bool { return v.Java != nil && v.Failure == nil }
+
+// Failure is how bash or the JVM would give up.
+type Failure struct {
+	ExitCode int
+	// Message is what it would write to the verdict's Stderr.
+	Message string
+	// Hint is our own explanation, where the emulator's nodes differ from the machine that they run on.
+	Hint string
+}
+
+func (f *Failure) Error() string { return strings.TrimSpace(f.Message) }
+
+func failf(exitCode int, format string, args ...any) *Failure {
+	return &Failure{ExitCode: exitCode, Message: fmt.Sprintf(format, args...) + "\n"}
+}
+
+// Judge follows a launch through its script, its command and the JVM's search for the main class.
+func (n *Node) Judge(c Container) *Verdict {
+	v := &Verdict{Script: n.Script(c), Stdout: c.LogDir + "/" + PrelaunchOut, Stderr: c.LogDir + "/" + PrelaunchErr}
+	if err := v.follow(&disk{node: n, workDir: c.WorkDir, files: c.Files}); err != nil && !errors.As(err, &v.Failure) {
+		v.Unjudged = err.Error()
+	}
+	return v
+}
+
+func (v *Verdict) follow(d *disk) error {
+	sh := newShell(d, v.Script.Environ)
+	v.Environment = sh.variables
+	text, err := sh.runScript(v.Script)
+	if err != nil {
+		return err
+	}
+	stdout, stderr := v.Stdout, v.Stderr
+	if v.Command, err = sh.runCommand(text, &stdout, &stderr); err != nil {
+		return err
+	}
+	if strings.HasPrefix(v.Command[0], "%") { // bash takes it for a job, and redirects nothing
+		return failf(1, "/bin/bash: line 1: fg: no job control")
+	}
+	v.Stdout, v.Stderr = stdout, stderr
+	switch program := v.Command[0]; {
+	case path.Base(program) != "java":
+		return errors.New("the command is not java")
+	case program != "java" && !d.hasJava(program):
+		return failf(127, "/bin/bash: line 1: %s: No such file or directory", program)
+	}
+	if v.Java, err = parseJava(d, v.Command[1:], v.Environment); err != nil {
+		return err
+	}
+	return v.Java.load()
+}
