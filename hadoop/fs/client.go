@@ -23,6 +23,7 @@ const (
 	umaskKey    = "fs.permissions.umask-mode"
 
 	defaultNameNodePort = "8020"
+	defaultRack         = "/default-rack"
 
 	unsupportedFileSystem exception.Class = "org.apache.hadoop.fs.UnsupportedFileSystemException"
 )
@@ -85,6 +86,9 @@ func New(site *conf.Conf, options ...Option) (*Client, error) {
 	}
 	if c.user == "" {
 		c.user = conf.User()
+	}
+	if c.dial == nil {
+		c.dial = new(net.Dialer).DialContext
 	}
 	settings := site.Reader()
 	defaultFS, umask := settings.String("fs.defaultFS", "file:///"), settings.String(umaskKey, "022")
@@ -194,6 +198,9 @@ func (c *Client) resolve(ctx context.Context, p Path) (store, Path, error) {
 func (c *Client) newStore(p Path) (store, error) {
 	if p.IsLocal() {
 		return newLocalDisk(c, p)
+	}
+	if strings.EqualFold(p.Scheme, hdfsScheme) {
+		return newNameNode(c, p)
 	}
 	return nil, unsupportedError{unsupportedFileSystem.Errorf(
 		"No FileSystem for scheme %q: bobbin has hdfs and file", p.Scheme)}

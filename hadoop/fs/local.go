@@ -106,7 +106,7 @@ func localBlocks(file Status) []Block {
 		return nil
 	}
 	return []Block{{
-		Length: file.Length, Hosts: []string{"localhost"}, Names: []string{"localhost:9866"}, Racks: []string{"/default-rack"},
+		Length: file.Length, Hosts: []string{"localhost"}, Names: []string{"localhost:9866"}, Racks: []string{defaultRack},
 	}}
 }
 

@@ -1,0 +1,152 @@
+package fs
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/colinmarc/hdfs/v2"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/proto/hdfspb"
+)
+
+// hdfsReader reads the blocks that the file had when it was opened. After a seek it starts a new transfer, because the
+// library's own Seek mistakes an offset in the file for one in the current block.
+type hdfsReader struct {
+	ctx      context.Context
+	nameNode *nameNode
+	path     Path
+	located  *hdfspb.LocatedBlocks
+
+	offset   int64
+	transfer *transfer // at offset, or nil
+	stream   *hdfs.FileReader
+	closed   bool
+}
+
+func (n *nameNode) open(ctx context.Context, p Path) (File, error) {
+	located, err := n.locate(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkReadable(p, located); err != nil {
+		return nil, err
+	}
+	return &hdfsReader{ctx: ctx, nameNode: n, path: p, located: located}, nil
+}
+
+func (r *hdfsReader) answer(_ context.Context, method string, _ []byte) (proto.Message, error) {
+	switch method {
+	case "getFileInfo":
+		return &hdfspb.FileStatusResponse{Status: &hdfspb.FileStatus{
+			Type: hdfspb.FileType_FILE.Enum(), Name: []byte{}, Length: r.located.FileLength, Permission: Permission(0).wire(),
+			Owner: new(""), Group: new(""), ModificationTime: new(uint64(0)), AccessTime: new(uint64(0)),
+		}}, nil
+	case "getBlockLocations":
+		return &hdfspb.GetBlockLocationsResponse{Locations: r.located}, nil
+	case "renewLease":
+		return new(hdfspb.Empty), nil
+	}
+	return nil, nil
+}
+
+func (r *hdfsReader) start() (err error) {
+	if r.transfer, err = r.nameNode.newTransfer(r.ctx, r.answer); err != nil {
+		return err
+	}
+	return r.transfer.do(func() error {
+		if r.stream, err = r.transfer.library.Open(r.path.Path); err != nil {
+			return err
+		}
+		if _, err := r.stream.Read(nil); err != nil { // learns the length of a block that is being written
+			return err
+		}
+		if _, err := r.stream.Seek(r.offset, io.SeekStart); err != nil {
+			return io.EOF
+		}
+		return nil
+	})
+}
+
+func (r *hdfsReader) stop() {
+	if r.transfer != nil {
+		r.transfer.end(os.ErrClosed)
+		r.transfer = nil
+	}
+}
+
+func (r *hdfsReader) Read(b []byte) (n int, err error) {
+	switch {
+	case r.closed:
+		return 0, os.ErrClosed
+	case r.offset >= int64(r.located.GetFileLength()) && !r.located.GetUnderConstruction():
+		return 0, io.EOF
+	case r.transfer == nil:
+		err = r.start()
+	}
+	if err == nil {
+		err = r.transfer.do(func() error {
+			n, err = r.stream.Read(b)
+			return err
+		})
+	}
+	r.offset += int64(n)
+	if err == nil {
+		return n, nil
+	}
+	r.stop()
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a lost connection
+		return n, io.EOF
+	}
+	return n, fmt.Errorf("Could not obtain block at offset %d of %s: %w", r.offset, r.path, err)
+}
+
+// at is a reader of its own from an offset on.
+func (r *hdfsReader) at(offset int64) *hdfsReader {
+	return &hdfsReader{ctx: r.ctx, nameNode: r.nameNode, path: r.path, located: r.located, offset: offset, closed: r.closed}
+}
+
+func (r *hdfsReader) ReadAt(b []byte, offset int64) (n int, err error) {
+	if offset < 0 {
+		return 0, errNegativeOffset()
+	}
+	part := r.at(offset)
+	defer part.stop()
+	if n, err = io.ReadFull(part, b); err == io.ErrUnexpectedEOF { //nolint:errorlint // as in Read
+		err = io.EOF
+	}
+	return n, err
+}
+
+func (r *hdfsReader) Seek(offset int64, whence int) (int64, error) {
+	switch whence {
+	case io.SeekCurrent:
+		offset += r.offset
+	case io.SeekEnd:
+		tail := r.at(int64(r.located.GetFileLength())) // what a writer has flushed, the NameNode has not counted
+		defer tail.stop()
+		if _, err := io.Copy(io.Discard, tail); err != nil {
+			return r.offset, err
+		}
+		offset += tail.offset
+	}
+	if offset < 0 {
+		return r.offset, errNegativeOffset()
+	}
+	if offset != r.offset {
+		r.stop()
+		r.offset = offset
+	}
+	return offset, nil
+}
+
+func (r *hdfsReader) Close() error {
+	r.stop()
+	r.closed = true
+	return nil
+}
+
+func errNegativeOffset() error { return exception.IO.Errorf("Cannot seek to negative offset") }
