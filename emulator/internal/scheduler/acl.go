@@ -1,0 +1,79 @@
+package scheduler
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/exception"
+)
+
+// acl is Hadoop's AccessControlList: users, a space, then groups, each list with commas. A star is everyone.
+type acl struct {
+	users, groups []string
+}
+
+func parseACL(text string) acl {
+	users, groups, _ := strings.Cut(text, " ")
+	names := func(list string) []string {
+		return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r <= ' ' })
+	}
+	return acl{names(users), names(groups)}
+}
+
+func (s *Scheduler) allows(list acl, user string) bool {
+	if slices.Contains(list.users, "*") || slices.Contains(list.groups, "*") || slices.Contains(list.users, user) {
+		return true
+	}
+	return len(list.groups) > 0 && slices.ContainsFunc(s.world.Groups(user), func(group string) bool { return slices.Contains(list.groups, group) })
+}
+
+// hasRight looks at the queue and at those above it.
+func (s *Scheduler) hasRight(user string, q *queue, right yarn.QueueRight) bool {
+	for ; q != nil; q = q.parent {
+		if s.allows(q.acls[right], user) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Scheduler) maySubmit(user string, q *queue) bool {
+	return !s.aclsEnabled || s.hasRight(user, q, yarn.SubmitApplications) || s.hasRight(user, q, yarn.AdministerQueue)
+}
+
+func (s *Scheduler) may(user string, access yarn.Access, app *application) bool {
+	return !s.aclsEnabled || user == app.user || s.allows(s.admins, user) ||
+		s.allows(parseACL(app.Master.ACLs[access]), user) || s.hasRight(user, app.queue, yarn.AdministerQueue)
+}
+
+// MayView reports whether the user may see an application's details. One that is not known has no ACL.
+func (s *Scheduler) MayView(user string, id yarn.ApplicationID) bool {
+	app := s.applications[id]
+	return app == nil || s.may(user, yarn.ViewApp, app)
+}
+
+// QueueACLs lists the user's rights on every queue.
+func (s *Scheduler) QueueACLs(user string) []yarn.QueueACL {
+	var acls []yarn.QueueACL
+	for q := range s.root.tree() {
+		entry := yarn.QueueACL{Queue: q.path}
+		for _, right := range []yarn.QueueRight{yarn.SubmitApplications, yarn.AdministerQueue} {
+			if s.hasRight(user, q, right) {
+				entry.Rights = append(entry.Rights, right)
+			}
+		}
+		acls = append(acls, entry)
+	}
+	return acls
+}
+
+// denied is an AccessControlException as RPCUtil wraps it.
+func denied(format string, args ...any) error {
+	return exception.Yarn.Errorf(string(exception.AccessControl)+": "+format, args...)
+}
+
+// IsDenied reports whether err is an ACL's refusal.
+func IsDenied(err error) bool {
+	return exception.Yarn.Matches(err) && strings.HasPrefix(err.Error(), string(exception.AccessControl))
+}
