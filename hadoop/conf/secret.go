@@ -14,11 +14,11 @@ const sensitiveKeys = "hadoop.security.sensitive-config-keys"
 var (
 	// Hadoop's own list misses many keys, and a site may shorten it, so these always count.
 	secretKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(secret|passw(or)?d|passphrase|[._-](pass|pwd|token|credentials?|(api|access|secret|private|account)[._-]?key))$|\.account\.key\.|^fs\.azure\.sas\.|zk[.-]auth$`)
+		return regexp.MustCompile(`(?i)(secret|passw(or)?d|passphrase|[._-](pass|pwd|token|keytab(\.file)?|credentials?|(api|access|secret|private|account)[._-]?key))$|\.account\.key\.|^fs\.azure\.sas\.|zk[.-]auth$`)
 	})
 	// A password in a URL, or an assignment in Java options or an environment list.
 	secretInValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(://[^/@:\s]*:)[^@\s]+(@)|((?:secret|passw(?:or)?d|pwd|token|(?:api|access|secret)[._-]?key)=)(?:"[^"]*"|'[^']*'|[^\s,;&]+)`)
+		return regexp.MustCompile(`(?i)(://[^/@:\s]*:)[^@\s]+(@)|((?:secret|passw(?:or)?d|pwd|token|keytab|delegation|(?:api|access|secret)[._-]?key)=|(?:secret|password)"?: *|--password +)(?:"[^"]*"|'[^']*'|[^\s,;&]+)`)
 	})
 )
 
@@ -88,9 +88,6 @@ func (c *Conf) maskReferences(clear *Conf, value string) {
 
 // MaskText hides the passwords in URLs and in assignments such as -Ddb.password=x.
 func MaskText(text string) string {
-	if !strings.ContainsAny(text, "=@") {
-		return text
-	}
 	return secretInValue().ReplaceAllString(text, "${1}${3}"+Redacted+"${2}")
 }
 
