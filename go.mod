@@ -25,6 +25,7 @@ require (
 
 require (
 	github.com/djherbis/atime v1.1.0 // indirect
+	github.com/dsnet/compress v0.0.1 // indirect
 	github.com/hashicorp/go-uuid v1.0.3 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/jcmturner/aescts/v2 v2.0.0 // indirect
