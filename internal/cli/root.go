@@ -14,6 +14,7 @@ import (
 
 	"github.com/bobbin/bobbin/internal/cli/clustercmd"
 	"github.com/bobbin/bobbin/internal/cli/command"
+	"github.com/bobbin/bobbin/internal/cli/confcmd"
 )
 
 // Main runs the command line of this process and returns its exit status.
@@ -46,6 +47,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(clustercmd.Up(), clustercmd.Exec())
+	root.AddCommand(confcmd.Command())
 	root.AddCommand(versionCommand())
 	return root
 }
