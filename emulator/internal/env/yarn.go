@@ -15,6 +15,8 @@ type Submission struct {
 	yarn.Submission
 	User     string    `json:"user"`
 	Received time.Time `json:"received"`
+	// Refusal is the error with which the ResourceManager answered, if it did not take the application.
+	Refusal string `json:"refusal,omitempty"`
 }
 
 // ResourceManager is what a node tells its ResourceManager, in place of heartbeats. A node holds none of its own locks
@@ -26,6 +28,8 @@ type ResourceManager interface {
 	ContainerStarted(yarn.ContainerID)
 	// ContainerEnded is called once for each container that the node took, after its processes have gone.
 	ContainerEnded(id yarn.ContainerID, exitStatus int, diagnostics string)
+	// LogsAggregated answers Node.ApplicationEnded, once the logs are in HDFS or cannot be put there.
+	LogsAggregated(id yarn.ApplicationID, node int, err error)
 	// Attempt gives a master that runs in this process its side of the master protocol.
 	Attempt(yarn.AttemptID) Attempt
 }
@@ -35,6 +39,8 @@ type Attempt interface {
 	// Register turns the application RUNNING and returns the largest container that its queue allows. The note goes to
 	// the report's diagnostics, and says what stands in for the real master.
 	Register(rpc Address, trackingURL, note string) (maximum yarn.Resource, err error)
+	// Note sets that note for a master that registers over the wire: why nothing stands in for it.
+	Note(string)
 	// Progress takes a value from 0 to 1.
 	Progress(float32)
 	// Finish unregisters.
@@ -53,6 +59,8 @@ type Node interface {
 	// Stop ends a container with its whole process tree. It reports false if the container was never started here or
 	// has ended, in which case no ContainerEnded follows.
 	Stop(id yarn.ContainerID, exitStatus int, diagnostics string) bool
+	// Signal sends a running container OUTPUT_THREAD_DUMP, GRACEFUL_SHUTDOWN or FORCEFUL_SHUTDOWN.
+	Signal(id yarn.ContainerID, signal string)
 	// ApplicationEnded lets the node aggregate the application's logs and drop its files.
 	ApplicationEnded(yarn.ApplicationID)
 	// ApplicationForgotten lets the node drop the application's logs and records too.
@@ -65,6 +73,8 @@ type Container struct {
 	User     string
 	Resource yarn.Resource
 	Launch   yarn.LaunchContext
+	// LogAggregation is the application's, and comes with its master's container only.
+	LogAggregation *yarn.LogAggregation
 }
 
 // Runner stands in for a JVM inside this process: the built-in master, or a stub.
