@@ -10,6 +10,7 @@ import (
 
 	"github.com/bobbin/bobbin/emulator/internal/clock"
 	"github.com/bobbin/bobbin/emulator/internal/env"
+	"github.com/bobbin/bobbin/emulator/internal/fault"
 	"github.com/bobbin/bobbin/emulator/internal/ports"
 	"github.com/bobbin/bobbin/emulator/internal/scratch"
 	"github.com/bobbin/bobbin/hadoop/conf"
@@ -44,6 +45,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		User:       conf.User(),
 		SharedDisk: config.SharedDisk,
 		Clock:      &clock.Clock{},
+		Faults:     &fault.Set{},
 		Log:        config.Log,
 		Scratch:    &scratch.Folder{Parent: config.TempDir},
 		Network:    listening,

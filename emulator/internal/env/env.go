@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/emulator/internal/clock"
+	"github.com/bobbin/bobbin/emulator/internal/fault"
 	"github.com/bobbin/bobbin/emulator/internal/scratch"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
@@ -25,6 +26,7 @@ type Env struct {
 	Started time.Time
 
 	Clock   *clock.Clock
+	Faults  *fault.Set
 	Log     *slog.Logger
 	Scratch *scratch.Folder
 	Network Network
