@@ -15,6 +15,7 @@ import (
 	"github.com/bobbin/bobbin/internal/cli/clustercmd"
 	"github.com/bobbin/bobbin/internal/cli/command"
 	"github.com/bobbin/bobbin/internal/cli/confcmd"
+	"github.com/bobbin/bobbin/internal/cli/flinkcmd"
 )
 
 // Main runs the command line of this process and returns its exit status.
@@ -48,6 +49,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(clustercmd.Up(), clustercmd.Exec())
 	root.AddCommand(confcmd.Command())
+	root.AddCommand(flinkcmd.Command())
 	root.AddCommand(versionCommand())
 	return root
 }
