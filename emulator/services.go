@@ -3,18 +3,21 @@ package emulator
 import (
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
+	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
 )
 
 // services are the cluster's daemons. Each is started, and attached to its ports, in a services_*.go file.
 type services struct {
-	hdfs    *hdfs.HDFS
-	runners []env.Runner // offered each master's container, in this order
+	hdfs            *hdfs.HDFS
+	resourceManager *resourcemanager.ResourceManager
+	runners         []env.Runner // offered each master's container, in this order
 }
 
 // startServices goes from the bottom up: HDFS, the ResourceManager, runners, nodes. They are closed in reverse.
 func (c *Cluster) startServices() error {
 	for _, start := range []func() error{
 		c.startHDFS,
+		c.startResourceManager,
 		c.startControl,
 	} {
 		if err := start(); err != nil {

@@ -47,6 +47,9 @@ func wellSetUp() [][2]string {
 	return [][2]string{
 		{"dfs.replication", "1"},
 		{"mapreduce.framework.name", "yarn"},
+		{"yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"},
+		// All nodes have one host name, so a master that shunned one would shun them all.
+		{"yarn.app.mapreduce.am.job.node-blacklisting.enable", "false"},
 		{"yarn.log-aggregation-enable", "true"},
 		{"yarn.nodemanager.aux-services", "mapreduce_shuffle"},
 		{"yarn.nodemanager.env-whitelist", "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR," +

@@ -19,7 +19,7 @@ type Submission = env.Submission
 
 // Submissions returns copies of what clients submitted, oldest first.
 func (c *Cluster) Submissions() []Submission {
-	return nil
+	return c.resourceManager.Submissions()
 }
 
 // Advance moves the cluster's clock forward, so that leases and other time limits run out with no waiting.

@@ -169,3 +169,11 @@ func lastOf(diagnostics string) string {
 	return fmt.Sprintf("Diagnostic messages truncated, showing last %d chars out of %d:\n...%s",
 		maxDiagnostics, len(diagnostics), diagnostics[len(diagnostics)-maxDiagnostics:])
 }
+
+// LaunchFailed fails an attempt whose master could not be handed to its node.
+func (s *Scheduler) LaunchFailed(id yarn.AttemptID, cause string) {
+	if at := s.liveAttempt(id); at != nil {
+		s.failAttempt(at, fmt.Sprintf("Error launching %s. Got exception: %s", id, cause))
+		s.schedule()
+	}
+}

@@ -52,6 +52,7 @@ func (s *Scheduler) grant(at *attempt, d *demand, n *node) {
 	s.containers[c.ID], app.containers[c.ID], n.containers[c.ID] = c, c, c
 	n.used, app.used = plus(n.used, c.Size), plus(app.used, c.Size)
 	app.queue.account(app.user, holding{used: c.Size, containers: 1})
+	app.nodes[n.index] = yarn.LogsRunning
 	if at.state != yarn.AttemptScheduled {
 		at.granted = append(at.granted, c)
 		return
@@ -62,15 +63,19 @@ func (s *Scheduler) grant(at *attempt, d *demand, n *node) {
 	s.effects = append(s.effects, StartMaster{c.Container, &app.Submission, app.submitted})
 }
 
-// ContainerStarted records that a node runs the container. If that is no longer granted, the caller must stop it.
-func (s *Scheduler) ContainerStarted(id yarn.ContainerID) (granted bool) {
-	c := s.containers[id]
-	if c == nil {
-		return false
+// ContainerStarted records that a node runs the container. One that was taken back meanwhile is stopped again.
+func (s *Scheduler) ContainerStarted(id yarn.ContainerID) {
+	if c := s.containers[id]; c != nil {
+		c.started = true
+		return
 	}
-	c.started = true
-	c.app.nodes[c.Node] = yarn.LogsRunning
-	return true
+	for _, n := range s.nodes { // which one it was is forgotten
+		s.effects = append(s.effects, killedByResourceManager(id, n.index))
+	}
+}
+
+func killedByResourceManager(id yarn.ContainerID, node int) StopContainer {
+	return StopContainer{id, node, yarn.ExitKilledByResourceManager, "Container Killed by ResourceManager\n"}
 }
 
 // ContainerEnded gives a container's resources back, and tells its master or settles its attempt.
@@ -134,7 +139,7 @@ func (s *Scheduler) releaseAll(app *application, keep func(*container) bool) {
 	for _, c := range inOrder(app.containers) {
 		if keep == nil || !keep(c) {
 			s.free(c)
-			s.effects = append(s.effects, StopContainer{c.ID, c.Node, yarn.ExitKilledByResourceManager, "Container Killed by ResourceManager\n"})
+			s.effects = append(s.effects, killedByResourceManager(c.ID, c.Node))
 		}
 	}
 }

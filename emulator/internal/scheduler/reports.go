@@ -18,7 +18,7 @@ type Filter struct {
 	yarn.ApplicationFilter
 	StartedFrom, StartedTo   time.Time
 	FinishedFrom, FinishedTo time.Time
-	ViewableOnly             bool
+	ViewableOnly, OwnOnly    bool
 }
 
 // Report is what the user may see of an application.
@@ -37,7 +37,7 @@ func (s *Scheduler) Applications(user string, filter Filter) []yarn.ApplicationR
 		if filter.Limit > 0 && int64(len(reports)) == filter.Limit {
 			break
 		}
-		if s.matches(filter, app) && (!filter.ViewableOnly || s.may(user, yarn.ViewApp, app)) {
+		if s.matches(filter, app) && (!filter.OwnOnly || app.user == user) && (!filter.ViewableOnly || s.may(user, yarn.ViewApp, app)) {
 			reports = append(reports, s.report(user, app))
 		}
 	}
