@@ -17,6 +17,8 @@ const maxManifest = 1 << 20
 type ClassPath struct {
 	// Entries are the class path as written, split at colons.
 	Entries []string
+	// Imagined says that Find has found a class in a described Hadoop, where no real JVM would.
+	Imagined bool
 
 	disk    *disk
 	sources []*source
@@ -101,6 +103,7 @@ func (c *ClassPath) Find(class string) (string, bool) {
 			switch s := c.sources[i]; {
 			case s.area == inDescribedHadoop:
 				if jarIs(s.path, usual) {
+					c.Imagined = true
 					return s.path, true
 				}
 			case s.area == inInstalledHadoop && !thorough && !jarIs(s.path, usual):

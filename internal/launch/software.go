@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -58,7 +59,6 @@ func Local(hadoopHome string) Software {
 	if home, err := filepath.Abs(hadoopHome); hadoopHome != "" && err == nil && hasHadoop(home) {
 		s.Installed = true
 		s.SetHadoopHome(home)
-		s.keepSplitHomes(hadoopHome)
 	}
 	s.findJava()
 	return s
@@ -71,25 +71,10 @@ func (s *Software) SetHadoopHome(home string) {
 	}
 }
 
-// keepSplitHomes serves packaged Hadoops, which have a folder for each part.
-func (s *Software) keepSplitHomes(hadoopHome string) {
-	for _, name := range hadoopHomeNames()[1:] {
-		if home := os.Getenv(name); filepath.IsAbs(home) && hadoopHome == os.Getenv("HADOOP_HOME") {
-			s.Variables[name] = home
-		}
-	}
-}
-
+// hasHadoop knows only the layout of Apache's tarball, which is what the default class paths name.
 func hasHadoop(home string) bool {
-	for _, dir := range []string{"share/hadoop/common", "."} {
-		entries, _ := os.ReadDir(filepath.Join(home, dir))
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), "hadoop-common") && isJar(entry.Name()) {
-				return true
-			}
-		}
-	}
-	return false
+	entries, _ := os.ReadDir(filepath.Join(home, "share", "hadoop", "common"))
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return jarIs(entry.Name(), "hadoop-common") })
 }
 
 func (s *Software) findJava() {

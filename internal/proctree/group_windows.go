@@ -78,3 +78,5 @@ func (g *group) end() {
 	g.terminate()
 	_ = windows.CloseHandle(g.job)
 }
+
+func (g *group) memory() (virtual, physical int64) { return 0, 0 }

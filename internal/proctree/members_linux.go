@@ -2,6 +2,7 @@ package proctree
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strconv"
 	"syscall"
@@ -89,4 +90,14 @@ func readStat(pid int) (parent, group int, alive bool) {
 func readProc(pid int, name string) []byte {
 	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name)
 	return data
+}
+
+func (g *group) memory() (virtual, physical int64) {
+	for _, pid := range g.members() {
+		var size, resident int64
+		_, _ = fmt.Sscan(string(readProc(pid, "statm")), &size, &resident)
+		virtual += size * int64(os.Getpagesize())
+		physical += resident * int64(os.Getpagesize())
+	}
+	return virtual, physical
 }

@@ -61,6 +61,16 @@ func (t *Tree) Kill() {
 	}
 }
 
+// Memory is the bytes that the tree's processes use together. It is known only on Linux, and zero elsewhere.
+func (t *Tree) Memory() (virtual, physical int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.group == nil {
+		return 0, 0
+	}
+	return t.group.memory()
+}
+
 // ExitCode is an ended process's status as a shell reports it: 128 plus the number of the signal that killed it.
 func ExitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
