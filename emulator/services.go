@@ -3,6 +3,7 @@ package emulator
 import (
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
+	"github.com/bobbin/bobbin/emulator/internal/nodemanager"
 	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
 )
 
@@ -10,6 +11,7 @@ import (
 type services struct {
 	hdfs            *hdfs.HDFS
 	resourceManager *resourcemanager.ResourceManager
+	nodes           []*nodemanager.NodeManager
 	runners         []env.Runner // offered each master's container, in this order
 }
 
@@ -17,7 +19,9 @@ type services struct {
 func (c *Cluster) startServices() error {
 	for _, start := range []func() error{
 		c.startHDFS,
+		c.prepareNodeReset,
 		c.startResourceManager,
+		c.startNodes,
 		c.startControl,
 	} {
 		if err := start(); err != nil {

@@ -10,9 +10,6 @@ import (
 	"github.com/bobbin/bobbin/internal/launch"
 )
 
-// noteName is a log of the emulator's own.
-const noteName = "bobbin.log"
-
 // failAsJudged leaves the logs that bash or the JVM would have left.
 func (c *container) failAsJudged(verdict *launch.Verdict) (exit, error) {
 	out, err := c.openOutputs(verdict)

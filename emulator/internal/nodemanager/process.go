@@ -25,9 +25,7 @@ func (c *container) runProcess(verdict *launch.Verdict, reasons []string) (exit,
 		return exit{}, errors.New("bobbin: " + strings.Join(append(reasons, refusal), "; and "))
 	}
 	if len(reasons) > 0 {
-		if err := c.writeLog(noteName, "The real command runs, because "+strings.Join(reasons, "; and ")+"\n"); err != nil {
-			return exit{}, err
-		}
+		c.node.rm.Attempt(c.ID.Attempt).Note("bobbin runs the real master: " + strings.Join(reasons, "; and "))
 	}
 	cmd, err := c.command(verdict.Script)
 	if err != nil {
