@@ -3,6 +3,7 @@ package emulator
 import (
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
+	"github.com/bobbin/bobbin/emulator/internal/webhdfs"
 )
 
 func (c *Cluster) startHDFS() (err error) {
@@ -12,6 +13,9 @@ func (c *Cluster) startHDFS() (err error) {
 	c.ports.RPC(env.Endpoint{Service: env.NameNodeRPC}, c.hdfs.NameNodeProtocols)
 	c.ports.RPC(env.Endpoint{Service: env.DataNodeRPC}, c.hdfs.DataNodeProtocols)
 	c.ports.Transfer(env.Endpoint{Service: env.DataTransfer}, c.hdfs.ServeTransfer)
+	web := webhdfs.Server{Env: c.env, HDFS: c.hdfs}
+	c.ports.Web(env.Endpoint{Service: env.DataNodeWeb}, web.DataNodeRoutes)
+	c.ports.Web(env.Endpoint{Service: env.NameNodeWeb}, web.NameNodeRoutes)
 	c.onReset(c.hdfs.Reset)
 	return nil
 }

@@ -70,7 +70,7 @@ func (t *transfer) serveOne() error {
 	if version := binary.BigEndian.Uint16(opening[:]); version != transferVersion {
 		return fmt.Errorf("Version Mismatch (Expected: %d, Received: %d )", transferVersion, version)
 	}
-	if t.dataNodeIsDown() {
+	if t.DataNodeIsDown() {
 		return errDone
 	}
 	switch op := opening[2]; op {
@@ -87,7 +87,8 @@ func (t *transfer) serveOne() error {
 	}
 }
 
-func (h *HDFS) dataNodeIsDown() bool {
+// DataNodeIsDown reports whether a fault keeps a client from the DataNode now.
+func (h *HDFS) DataNodeIsDown() bool {
 	return h.env.Faults.Strikes(fault.DataNodeUnreachable, "") || h.env.Faults.Strikes(fault.NoDataNode, "")
 }
 
@@ -134,7 +135,7 @@ func (t *transfer) refuse(status hdfspb.Status, cause error) error {
 
 func (h *HDFS) openReplica(b *hdfspb.Block) (*blockstore.Reader, error) {
 	replica, err := h.store.Open(b.GetId())
-	if err == nil && (b.GetPool() != h.pool || replica.Generation < b.GetGeneration()) {
+	if err == nil && (b.GetPool() != h.Pool || replica.Generation < b.GetGeneration()) {
 		replica.Close()
 		err = blockstore.ErrNotFound
 	}
@@ -145,7 +146,7 @@ func (h *HDFS) openReplica(b *hdfspb.Block) (*blockstore.Reader, error) {
 }
 
 func (c caller) getReplicaVisibleLength(r *hdfspb.ReplicaRequest) (*hdfspb.NumberResponse, error) {
-	if c.dataNodeIsDown() {
+	if c.DataNodeIsDown() {
 		return nil, ipc.ErrDropReply
 	}
 	replica, err := c.openReplica(r.Block)

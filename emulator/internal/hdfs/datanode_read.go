@@ -44,7 +44,7 @@ func (t *transfer) readBlock(r *hdfspb.ReadBlockRequest) error {
 		return err
 	}
 	if t.receive(&hdfspb.ReadStatus{}) != nil {
-		return errDone // many clients just hang up
+		return errDone
 	}
 	return nil
 }
@@ -67,7 +67,7 @@ func (t *transfer) sendPackets(replica *blockstore.Reader, sums summer, offset, 
 		pieces := net.Buffers{t.out[:head], data, t.out[head:]}
 		t.out = t.out[:0]
 		if _, err := pieces.WriteTo(t.conn); err != nil {
-			return err
+			return errDone // a reader that seeks, or has enough, hangs up
 		}
 	}
 	return nil

@@ -44,7 +44,7 @@ func (t *transfer) writeBlock(r *hdfspb.WriteBlockRequest) error {
 func (t *transfer) openWriter(r *hdfspb.WriteBlockRequest, checksum blockstore.Checksum) (*blockstore.Writer, error) {
 	block := r.GetHeader().GetBase().GetBlock()
 	switch {
-	case block.GetPool() != t.pool:
+	case block.GetPool() != t.Pool:
 		return nil, fmt.Errorf("Unknown block pool %q", block.GetPool())
 	case len(r.Targets) > 0:
 		return nil, errors.New("The pipeline names further DataNodes, and this cluster has one")

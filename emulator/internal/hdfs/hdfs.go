@@ -29,23 +29,23 @@ const (
 type HDFS struct {
 	Namespace *namespace.Namespace
 	Defaults  Defaults
+	Pool      string // the name of the block pool
 
 	env   *env.Env
 	store *blockstore.Store
 	users *users
-	pool  string
 
 	transfers sync.Pool // of *transfer, for their buffers: small files take a connection each
 }
 
 // Defaults are the server's settings for new files.
 type Defaults struct {
-	BlockSize   int64
-	Replication int
+	BlockSize              int64
+	Replication            int
+	Checksum               blockstore.Checksum
+	PacketSize, BufferSize int
+	TrashMinutes           int64
 
-	checksum                  blockstore.Checksum
-	packetSize, bufferSize    int
-	trashMinutes              int64
 	minReplication, maxPacket int
 }
 
@@ -57,7 +57,7 @@ func New(e *env.Env) (*HDFS, error) {
 		env:      e,
 		store:    blockstore.New(settings.Bytes(memoryKey, defaultMemory), func() (string, error) { return e.Scratch.Dir("blocks") }),
 		users:    newUsers(settings),
-		pool:     fmt.Sprintf("BP-1-127.0.0.1-%d", e.Started.UnixMilli()),
+		Pool:     fmt.Sprintf("BP-1-127.0.0.1-%d", e.Started.UnixMilli()),
 	}
 	h.Namespace = namespace.New(namespace.Config{
 		Now:                 e.Clock.Now,
@@ -93,10 +93,10 @@ func readDefaults(settings *conf.Reader) Defaults {
 	return Defaults{
 		BlockSize:      settings.Bytes("dfs.blocksize", 128<<20),
 		Replication:    settings.Int("dfs.replication", 3),
-		checksum:       blockstore.Checksum{Type: int32(kind), ChunkSize: positive(settings, "dfs.bytes-per-checksum", 512)},
-		packetSize:     settings.Int("dfs.client-write-packet-size", 64<<10),
-		bufferSize:     settings.Int("io.file.buffer.size", 4096),
-		trashMinutes:   int64(settings.Float("fs.trash.interval", 0)),
+		Checksum:       blockstore.Checksum{Type: int32(kind), ChunkSize: positive(settings, "dfs.bytes-per-checksum", 512)},
+		PacketSize:     settings.Int("dfs.client-write-packet-size", 64<<10),
+		BufferSize:     settings.Int("io.file.buffer.size", 4096),
+		TrashMinutes:   int64(settings.Float("fs.trash.interval", 0)),
 		minReplication: settings.Int("dfs.namenode.replication.min", 1),
 		maxPacket:      positive(settings, "dfs.data.transfer.max.packet.size", 16<<20),
 	}

@@ -8,18 +8,18 @@ import (
 	"github.com/bobbin/bobbin/internal/proto/hdfspb"
 )
 
-const (
-	hotStoragePolicy = 7
-	allOpenFiles     = 1
-)
+// HotStoragePolicy is Hadoop's default one: every replica on a disk.
+const HotStoragePolicy = 7
+
+const allOpenFiles = 1
 
 func (c caller) getServerDefaults(*hdfspb.Empty) (*hdfspb.GetServerDefaultsResponse, error) {
 	d := c.Defaults
 	return &hdfspb.GetServerDefaultsResponse{Defaults: &hdfspb.ServerDefaults{
 		BlockSize: new(uint64(d.BlockSize)), Replication: new(uint32(d.Replication)),
-		ChecksumType: hdfspb.ChecksumType(d.checksum.Type).Enum(), BytesPerChecksum: new(uint32(d.checksum.ChunkSize)),
-		WritePacketSize: new(uint32(d.packetSize)), FileBufferSize: new(uint32(d.bufferSize)), TrashInterval: new(uint64(d.trashMinutes)),
-		EncryptDataTransfer: new(false), KeyProviderUri: new(""), StoragePolicy: new(uint32(hotStoragePolicy)),
+		ChecksumType: hdfspb.ChecksumType(d.Checksum.Type).Enum(), BytesPerChecksum: new(uint32(d.Checksum.ChunkSize)),
+		WritePacketSize: new(uint32(d.PacketSize)), FileBufferSize: new(uint32(d.BufferSize)), TrashInterval: new(uint64(d.TrashMinutes)),
+		EncryptDataTransfer: new(false), KeyProviderUri: new(""), StoragePolicy: new(uint32(HotStoragePolicy)),
 	}}, nil
 }
 

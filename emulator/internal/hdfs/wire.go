@@ -32,7 +32,7 @@ func (h *HDFS) encodeBlock(b *namespace.Block) *hdfspb.LocatedBlock {
 		return nil
 	}
 	return &hdfspb.LocatedBlock{
-		Block:  &hdfspb.Block{Pool: &h.pool, Id: &b.ID, Generation: &b.Generation, Length: new(uint64(b.Length))},
+		Block:  &hdfspb.Block{Pool: &h.Pool, Id: &b.ID, Generation: &b.Generation, Length: new(uint64(b.Length))},
 		Offset: new(uint64(b.Offset)), Corrupt: new(false),
 		Token: &hdfspb.BlockToken{Identifier: []byte{}, Password: []byte{}, Kind: new(""), Service: new("")},
 		Nodes: []*hdfspb.DataNode{h.dataNode()}, Cached: []bool{false}, StorageTypes: []int32{storageDisk}, StorageIds: []string{StorageID},
