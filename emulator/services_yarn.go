@@ -6,8 +6,7 @@ import (
 )
 
 func (c *Cluster) startResourceManager() (err error) {
-	groups := func(user string) []string { return c.hdfs.User(user).Groups }
-	if c.resourceManager, err = resourcemanager.New(c.env, groups); err != nil {
+	if c.resourceManager, err = resourcemanager.New(c.env); err != nil {
 		return err
 	}
 	c.ports.RPC(env.Endpoint{Service: env.ResourceManagerRPC}, c.resourceManager.ClientProtocols)

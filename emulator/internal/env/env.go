@@ -20,6 +20,8 @@ type Env struct {
 	Site func() *conf.Conf
 	// User started the cluster, and is its superuser.
 	User string
+	// Groups are those that a user is in, for permissions and ACLs.
+	Groups func(user string) []string
 	// SharedDisk lets nodes see the client's files.
 	SharedDisk bool
 	// Started is the cluster timestamp in application ids.

@@ -37,8 +37,8 @@ type ResourceManager struct {
 }
 
 // New reads the scheduler's settings. The cluster has no node yet.
-func New(e *env.Env, groups func(user string) []string) (*ResourceManager, error) {
-	core, err := scheduler.New(e.Conf, e.User, e.Started, world{e, groups})
+func New(e *env.Env) (*ResourceManager, error) {
+	core, err := scheduler.New(e.Conf, e.User, e.Started, world{e})
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +48,9 @@ func New(e *env.Env, groups func(user string) []string) (*ResourceManager, error
 	}, nil
 }
 
-type world struct {
-	*env.Env
-	groups func(user string) []string
-}
+type world struct{ *env.Env }
 
-func (w world) Groups(user string) []string { return w.groups(user) }
+func (w world) Groups(user string) []string { return w.Env.Groups(user) }
 func (w world) Now() time.Time              { return w.Clock.Now() }
 func (w world) WebURL() string              { return "http://" + w.Address(env.ResourceManagerWeb).String() }
 

@@ -1,32 +1,14 @@
 package scheduler
 
 import (
-	"slices"
 	"strings"
 
+	"github.com/bobbin/bobbin/emulator/internal/acl"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
-// acl is Hadoop's AccessControlList: users, a space, then groups, each list with commas. A star is everyone.
-type acl struct {
-	users, groups []string
-}
-
-func parseACL(text string) acl {
-	users, groups, _ := strings.Cut(text, " ")
-	names := func(list string) []string {
-		return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r <= ' ' })
-	}
-	return acl{names(users), names(groups)}
-}
-
-func (s *Scheduler) allows(list acl, user string) bool {
-	if slices.Contains(list.users, "*") || slices.Contains(list.groups, "*") || slices.Contains(list.users, user) {
-		return true
-	}
-	return len(list.groups) > 0 && slices.ContainsFunc(s.world.Groups(user), func(group string) bool { return slices.Contains(list.groups, group) })
-}
+func (s *Scheduler) allows(list acl.List, user string) bool { return list.Allows(user, s.world.Groups) }
 
 // hasRight looks at the queue and at those above it.
 func (s *Scheduler) hasRight(user string, q *queue, right yarn.QueueRight) bool {
@@ -43,14 +25,20 @@ func (s *Scheduler) maySubmit(user string, q *queue) bool {
 }
 
 func (s *Scheduler) may(user string, access yarn.Access, app *application) bool {
-	return !s.aclsEnabled || user == app.user || s.allows(s.admins, user) ||
-		s.allows(parseACL(app.Master.ACLs[access]), user) || s.hasRight(user, app.queue, yarn.AdministerQueue)
+	return !s.aclsEnabled || user == app.user || user == s.daemonUser || s.allows(s.admins, user) ||
+		s.allows(acl.Parse(app.Master.ACLs[access]), user) || s.hasRight(user, app.queue, yarn.AdministerQueue)
 }
 
 // MayView reports whether the user may see an application's details. One that is not known has no ACL.
 func (s *Scheduler) MayView(user string, id yarn.ApplicationID) bool {
 	app := s.applications[id]
 	return app == nil || s.may(user, yarn.ViewApp, app)
+}
+
+// HasRight reports whether the user has a right on a queue. With ACLs off, or on an unknown queue, everyone has.
+func (s *Scheduler) HasRight(user, queueName string, right yarn.QueueRight) bool {
+	q := s.findQueue(queueName)
+	return !s.aclsEnabled || q == nil || s.hasRight(user, q, right)
 }
 
 // QueueACLs lists the user's rights on every queue.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bobbin/bobbin/emulator/internal/acl"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 )
 
@@ -19,7 +20,7 @@ type queue struct {
 	stopped, full   bool
 	capacity, limit capacity
 	maximum         yarn.Resource // of one container
-	acls            map[yarn.QueueRight]acl
+	acls            map[yarn.QueueRight]acl.List
 
 	masterShare      float64
 	userLimitFactor  float64 // -1 for none

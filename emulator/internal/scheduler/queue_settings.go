@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bobbin/bobbin/emulator/internal/acl"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 )
@@ -35,9 +36,9 @@ func (s *Scheduler) readQueue(r *conf.Reader, parent *queue, name, prefix string
 	}
 	s.queues[q.path] = []*queue{q}
 
-	q.acls = map[yarn.QueueRight]acl{
-		yarn.SubmitApplications: parseACL(r.String(prefix+"acl_submit_applications", nobody)),
-		yarn.AdministerQueue:    parseACL(r.String(prefix+"acl_administer_queue", nobody)),
+	q.acls = map[yarn.QueueRight]acl.List{
+		yarn.SubmitApplications: acl.Parse(r.String(prefix+"acl_submit_applications", nobody)),
+		yarn.AdministerQueue:    acl.Parse(r.String(prefix+"acl_administer_queue", nobody)),
 	}
 	q.stopped = readStopped(r, prefix+"state", inherited.stopped)
 	q.capacity = readCapacity(r, prefix+"capacity", 0)

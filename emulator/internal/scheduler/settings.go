@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bobbin/bobbin/emulator/internal/acl"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 )
@@ -17,7 +18,8 @@ type settings struct {
 	maximum yarn.Resource // of one container
 
 	aclsEnabled    bool
-	admins         acl
+	admins         acl.List
+	daemonUser     string
 	labelsEnabled  bool
 	aggregatesLogs bool
 
@@ -38,7 +40,7 @@ func readSettings(r *conf.Reader, daemonUser string) settings {
 	s := settings{
 		maximum:          readAllocation(r, "maximum"),
 		aclsEnabled:      r.Bool("yarn.acl.enable", false),
-		admins:           parseACL(r.String("yarn.admin.acl", "*")),
+		admins:           acl.Parse(r.String("yarn.admin.acl", "*")),
 		labelsEnabled:    r.Bool("yarn.node-labels.enabled", false),
 		aggregatesLogs:   r.Bool("yarn.log-aggregation-enable", false),
 		maxApplications:  r.Int(queuePrefix+"maximum-applications", 10000),
@@ -52,7 +54,7 @@ func readSettings(r *conf.Reader, daemonUser string) settings {
 		mappings:         readMappings(r),
 		mappingsOverride: r.Bool(queuePrefix+"queue-mappings-override.enable", false),
 	}
-	s.admins.users = append(s.admins.users, daemonUser)
+	s.daemonUser = daemonUser
 	s.minimum = readAllocation(r, "minimum")
 	s.countsCores = strings.HasSuffix(r.Trimmed(queuePrefix+"resource-calculator", ""), "DominantResourceCalculator")
 	s.globalAttempts = s.attempts
