@@ -35,6 +35,8 @@ type Config struct {
 	HadoopHome string
 	// Jars stand in for HadoopHome: Hadoop's jars and those they need, as Maven resolves them.
 	Jars []string
+	// Stubs stand in for the masters that they name. No other application is ever stubbed.
+	Stubs []Stub
 
 	// UsualPorts takes Hadoop's default ports in place of free ones.
 	UsualPorts bool

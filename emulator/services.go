@@ -21,6 +21,7 @@ func (c *Cluster) startServices() error {
 		c.startHDFS,
 		c.prepareNodeReset,
 		c.startResourceManager,
+		c.startStubs,
 		c.startNodes,
 		c.startControl,
 	} {

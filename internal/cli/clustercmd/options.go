@@ -16,6 +16,7 @@ import (
 type options struct {
 	config    emulator.Config
 	settings  []string
+	stubs     []string
 	jars      string
 	confDir   string
 	freePorts bool
@@ -33,6 +34,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.IntVar(&o.config.Nodes, "nodes", 1, "run `N` NodeManagers")
 	flags.StringArrayVarP(&o.settings, "define", "D", nil, "set a Hadoop `KEY=VALUE` for the daemons and their clients")
 	flags.StringVar(&o.config.Load, "load", "", "copy the contents of `DIR` to the root of HDFS")
+	flags.StringArrayVar(&o.stubs, "stub", nil, "check the launch of `NAME[,finishes|fails][,after=2s]` (flink, spark or a main class), and run no JVM")
 	flags.BoolVar(&o.config.SharedDisk, "shared-disk", false, "let nodes use file: paths")
 	flags.StringVar(&o.jars, "jars", "", "run Java containers on this `CLASSPATH` of Hadoop's jars, not on $HADOOP_HOME")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "log what the daemons do")
@@ -69,6 +71,13 @@ func (o *options) emulatorConfig(cmd *cobra.Command) (emulator.Config, error) {
 			return config, err
 		}
 		config.Settings[setting.Key] = setting.Value
+	}
+	for _, spec := range o.stubs {
+		stub, err := emulator.ParseStub(spec)
+		if err != nil {
+			return config, err
+		}
+		config.Stubs = append(config.Stubs, stub)
 	}
 	level := slog.LevelWarn
 	if o.verbose {
