@@ -4,6 +4,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
 	"github.com/bobbin/bobbin/emulator/internal/webhdfs"
+	"github.com/bobbin/bobbin/internal/ipc"
 )
 
 func (c *Cluster) startHDFS() (err error) {
@@ -16,6 +17,7 @@ func (c *Cluster) startHDFS() (err error) {
 	web := webhdfs.Server{Env: c.env, HDFS: c.hdfs}
 	c.ports.Web(env.Endpoint{Service: env.DataNodeWeb}, web.DataNodeRoutes)
 	c.ports.Web(env.Endpoint{Service: env.NameNodeWeb}, web.NameNodeRoutes)
+	c.ports.Impersonation(func(call *ipc.Call) bool { return c.hdfs.MayImpersonate(call.RealUser, call.User, call.RemoteIP()) })
 	c.onReset(c.hdfs.Reset)
 	return nil
 }

@@ -41,7 +41,7 @@ type port struct {
 func newPort(set *Set, listener net.Listener) *port {
 	p := &port{set: set, listener: listener, number: listener.Addr().(*net.TCPAddr).Port, slots: make(chan struct{}, maxConnections)}
 	p.rpc = sync.OnceValue(func() *ipc.Server {
-		config := ipc.ServerConfig{Log: set.config.Log}
+		config := ipc.ServerConfig{Log: set.config.Log, Intercept: set.intercept, MayImpersonate: set.mayImpersonate}
 		for _, protocols := range p.protocols {
 			config.Protocols = append(config.Protocols, protocols()...)
 		}

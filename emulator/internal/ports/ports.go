@@ -32,6 +32,7 @@ type Set struct {
 	byEndpoint map[env.Endpoint]*port
 	ports      []*port
 	advertised atomic.Pointer[env.Address] // port 0: each endpoint's own
+	hooks
 
 	ctx     context.Context
 	cancel  context.CancelFunc

@@ -32,7 +32,7 @@ func newWebServer(p *port) *webServer {
 	set := p.set
 	w := &webServer{addr: p.listener.Addr(), closed: set.ctx.Done(), arrived: make(chan net.Conn)}
 	server := &http.Server{
-		Handler:           set.refuseForeignRequests(router),
+		Handler:           set.refuseForeignRequests(set.wrapped(router)),
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       webIdleTimeout,
 		BaseContext:       func(net.Listener) context.Context { return set.ctx },
