@@ -43,6 +43,7 @@ type store interface {
 	setOwner(ctx context.Context, p Path, owner, group string) error
 	setReplication(ctx context.Context, p Path, replication int) error
 	setTimes(ctx context.Context, p Path, modified, accessed time.Time) error
+	truncate(ctx context.Context, p Path, length int64) (done bool, err error)
 	close() error
 }
 
@@ -193,6 +194,16 @@ func (c *Client) resolve(ctx context.Context, p Path) (store, Path, error) {
 		c.stores[root] = s
 	}
 	return s, p, err
+}
+
+// onHDFS is resolve for a feature that the local disk lacks.
+func (c *Client) onHDFS(ctx context.Context, p Path, feature string) (*nameNode, Path, error) {
+	s, p, err := c.resolve(ctx, p)
+	n, ok := s.(*nameNode)
+	if err == nil && !ok {
+		err = exception.UnsupportedOperation.Errorf("The local file system doesn't support %s: %s", feature, p)
+	}
+	return n, p, err
 }
 
 func (c *Client) newStore(p Path) (store, error) {

@@ -21,6 +21,15 @@ func errPattern(pattern, reason string) error {
 	return exception.IO.Errorf("Illegal file pattern: %s: `%s`", reason, pattern)
 }
 
+// NameMatcher gives a test of whether a name, which has no slash, matches a pattern of Glob's.
+func NameMatcher(pattern string) (func(name string) bool, error) {
+	compiled, err := compileName(pattern)
+	if compiled.wildcard != nil {
+		return compiled.wildcard.MatchString, nil
+	}
+	return func(name string) bool { return name == compiled.literal }, err
+}
+
 func compileName(glob string) (namePattern, error) {
 	if !strings.ContainsAny(glob, `\*?[{`) {
 		return namePattern{literal: glob}, nil

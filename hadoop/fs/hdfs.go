@@ -2,6 +2,7 @@ package fs
 
 import (
 	"context"
+	"crypto/rand"
 	"net"
 	"slices"
 	"strings"
@@ -196,6 +197,13 @@ func (n *nameNode) setReplication(ctx context.Context, p Path, replication int) 
 func (n *nameNode) setTimes(ctx context.Context, p Path, modified, accessed time.Time) error {
 	request := &hdfspb.SetTimesRequest{Path: &p.Path, ModificationTime: timeToWire(modified), AccessTime: timeToWire(accessed)}
 	return n.call(ctx, p, "setTimes", request, new(hdfspb.Empty))
+}
+
+func (n *nameNode) truncate(ctx context.Context, p Path, length int64) (bool, error) {
+	var response hdfspb.BoolResponse
+	request := &hdfspb.TruncateRequest{Path: &p.Path, Length: &length, Client: new("bobbin-" + rand.Text())}
+	err := n.call(ctx, p, "truncate", request, &response)
+	return response.GetResult(), err
 }
 
 // serverDefaults asks once.

@@ -28,17 +28,22 @@ type hdfsReader struct {
 }
 
 func (n *nameNode) open(ctx context.Context, p Path) (File, error) {
-	located, err := n.locate(ctx, p)
+	located, err := n.locateReadable(ctx, p)
 	if err != nil {
-		return nil, err
-	}
-	if err := checkReadable(p, located); err != nil {
 		return nil, err
 	}
 	return &hdfsReader{ctx: ctx, nameNode: n, path: p, located: located}, nil
 }
 
-func (r *hdfsReader) answer(_ context.Context, method string, _ []byte) (proto.Message, error) {
+func (n *nameNode) locateReadable(ctx context.Context, p Path) (*hdfspb.LocatedBlocks, error) {
+	located, err := n.locate(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return located, checkReadable(p, located)
+}
+
+func (r *hdfsReader) answer(ctx context.Context, method string, request []byte) (proto.Message, error) {
 	switch method {
 	case "getFileInfo":
 		return &hdfspb.FileStatusResponse{Status: &hdfspb.FileStatus{
@@ -47,7 +52,13 @@ func (r *hdfsReader) answer(_ context.Context, method string, _ []byte) (proto.M
 		}}, nil
 	case "getBlockLocations":
 		return &hdfspb.GetBlockLocationsResponse{Locations: r.located}, nil
-	case "renewLease":
+	}
+	return withoutLease(ctx, method, request)
+}
+
+// withoutLease is the answerer of a transfer that writes nothing.
+func withoutLease(_ context.Context, method string, _ []byte) (proto.Message, error) {
+	if method == "renewLease" {
 		return new(hdfspb.Empty), nil
 	}
 	return nil, nil

@@ -233,6 +233,18 @@ func (d *localDisk) setTimes(_ context.Context, p Path, modified, accessed time.
 	return localError(p, os.Chtimes(p.OSPath(), accessed, modified))
 }
 
+func (d *localDisk) truncate(ctx context.Context, p Path, length int64) (bool, error) {
+	status, err := d.stat(ctx, p)
+	if err != nil {
+		return false, err
+	} else if length > status.Length {
+		return false, exception.IllegalArgument.Errorf("Cannot truncate to a larger file size. Current size: %d, truncate size: %d.",
+			status.Length, length)
+	}
+	dropChecksums(p)
+	return true, localError(p, os.Truncate(p.OSPath(), length))
+}
+
 func (d *localDisk) close() error { return nil }
 
 func fileMode(p Permission) os.FileMode {

@@ -47,4 +47,8 @@ func (absentDisk) setReplication(_ context.Context, p Path, _ int) error { retur
 
 func (absentDisk) setTimes(_ context.Context, p Path, _, _ time.Time) error { return errNoSuchFile(p) }
 
+func (absentDisk) truncate(_ context.Context, p Path, _ int64) (bool, error) {
+	return false, errNoSuchFile(p)
+}
+
 func (absentDisk) close() error { return nil }

@@ -58,3 +58,5 @@ func chown(name, owner, group string) error {
 	}
 	return os.Chown(name, uid, gid)
 }
+
+func checkAccess(name string, access Permission) error { return syscall.Access(name, uint32(access)) }

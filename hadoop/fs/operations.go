@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/proto/hdfspb"
 )
 
 // Stat describes a file or a folder.
@@ -132,10 +133,17 @@ func (c *Client) rename(ctx context.Context, from, to Path, overwrite bool) erro
 	if err != nil {
 		return err
 	}
-	if !c.SameFileSystem(from, to) {
-		return exception.IllegalArgument.Errorf("Wrong FS: %s, expected: %s", c.Qualify(to), rootOf(from))
+	if err := c.checkSameFileSystem(from, to); err != nil {
+		return err
 	}
 	return s.rename(ctx, from, c.Qualify(to), overwrite)
+}
+
+func (c *Client) checkSameFileSystem(qualified, other Path) error {
+	if !c.SameFileSystem(qualified, other) {
+		return exception.IllegalArgument.Errorf("Wrong FS: %s, expected: %s", c.Qualify(other), rootOf(qualified))
+	}
+	return nil
 }
 
 // SameFileSystem reports whether two paths are on one file system, so that a file can be renamed between them.
@@ -189,4 +197,45 @@ func (c *Client) SetTimes(ctx context.Context, p Path, modified, accessed time.T
 		return err
 	}
 	return s.setTimes(ctx, p, modified, accessed)
+}
+
+// Truncate shortens a file. If it is not done at once, HDFS finishes within seconds, and then shows the new length.
+func (c *Client) Truncate(ctx context.Context, p Path, length int64) (done bool, err error) {
+	s, p, err := c.resolve(ctx, p)
+	if err != nil {
+		return false, err
+	}
+	return s.truncate(ctx, p, length)
+}
+
+// Concat moves the blocks of the sources, which are in target's folder on HDFS, to the end of target.
+func (c *Client) Concat(ctx context.Context, target Path, sources ...Path) error {
+	n, target, err := c.onHDFS(ctx, target, "concat")
+	if err != nil {
+		return err
+	}
+	request := &hdfspb.ConcatRequest{Target: &target.Path}
+	for _, source := range sources {
+		if err := c.checkSameFileSystem(target, source); err != nil {
+			return err
+		}
+		request.Sources = append(request.Sources, c.Qualify(source).Path)
+	}
+	return n.call(ctx, target, "concat", request, new(hdfspb.Empty))
+}
+
+// CanAccess reports whether the user may read (4), write (2) and execute (1) as much as access asks.
+func (c *Client) CanAccess(ctx context.Context, p Path, access Permission) (bool, error) {
+	s, p, err := c.resolve(ctx, p)
+	if n, ok := s.(*nameNode); ok && err == nil {
+		err = n.call(ctx, p, "checkAccess", &hdfspb.CheckAccessRequest{Path: &p.Path, Access: new(int32(access))}, new(hdfspb.Empty))
+	} else if err == nil {
+		if _, err = s.stat(ctx, p); err == nil {
+			err = checkAccess(p.OSPath(), access)
+		}
+	}
+	if errors.Is(err, os.ErrPermission) {
+		return false, nil
+	}
+	return err == nil, err
 }

@@ -64,6 +64,11 @@ func (p Path) IsAbs() bool { return strings.HasPrefix(p.Path[native().driveLengt
 // IsRoot reports whether the path is the root of a file system or of a drive.
 func (p Path) IsRoot() bool { return p.Path[native().driveLength(p.Path):] == "/" }
 
+// Contains reports whether other is p or lies below it. Both are qualified.
+func (p Path) Contains(other Path) bool {
+	return canonicalRoot(p) == canonicalRoot(other) && strings.HasPrefix(other.Path+"/", strings.TrimSuffix(p.Path, "/")+"/")
+}
+
 // IsLocal reports whether the scheme is file.
 func (p Path) IsLocal() bool { return strings.EqualFold(p.Scheme, localScheme) }
 

@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,46 +42,47 @@ func (p *Permission) UnmarshalText(text []byte) error {
 // Change applies a mode as `hadoop fs -chmod` takes it, such as 750 or u+x,go-w. X sets x on a folder, and on a file
 // that someone may already execute.
 func (p Permission) Change(mode string, isDir bool) (Permission, error) {
-	mode = strings.TrimSpace(mode)
-	if digits := strings.TrimPrefix(mode, "+"); len(digits) == 3 || len(digits) == 4 {
+	if digits := strings.TrimPrefix(strings.TrimSpace(mode), "+"); len(digits) == 3 || len(digits) == 4 {
 		var octal Permission
 		if octal.UnmarshalText([]byte(digits)) == nil {
 			return octal, nil
 		}
 	}
-	executable := isDir || p&0o111 != 0
-	for clause := range strings.SplitSeq(strings.TrimRight(mode, ","), ",") {
-		var ok bool
-		if p, ok = p.apply(strings.TrimSpace(clause), executable); !ok {
-			return 0, exception.IllegalArgument.Errorf("mode '%s' does not match the expected pattern.", mode)
-		}
+	changed, ok := p.applySymbols(mode, isDir || p&0o111 != 0, 1)
+	if !ok {
+		return 0, exception.IllegalArgument.Errorf("mode '%s' does not match the expected pattern.", mode)
 	}
-	return p, nil
+	return changed, nil
 }
 
-func (p Permission) apply(clause string, executable bool) (changed Permission, ok bool) {
-	operator := strings.IndexAny(clause, "+-=")
-	if operator < 0 {
-		return 0, false
-	}
-	who, whoOK := letterBits(clause[:operator], "ugoa", 0o700, 0o070, 0o1007, 0o1777)
-	if who == 0 {
-		who = 0o1777
-	}
+// applySymbols lets the last clause about owner, group or others replace the earlier ones, as PermissionParser does.
+func (p Permission) applySymbols(mode string, executable bool, fewestLetters int) (changed Permission, ok bool) {
 	var search Permission
 	if executable {
 		search = 0o111
 	}
-	what, whatOK := letterBits(clause[operator+1:], "rwxXt", 0o444, 0o222, 0o111, search, Sticky)
-	switch clause[operator] {
-	case '+':
-		p |= who & what
-	case '-':
-		p &^= who & what
-	default:
-		p = p&^(who&^Sticky) | who&what // PermissionParser leaves the sticky bit alone unless it is named
+	changed = p
+	for clause := range strings.SplitSeq(strings.TrimRight(mode, ", "), ",") {
+		clause = strings.TrimSpace(clause)
+		operator := strings.LastIndexAny(clause, "+-=")
+		if operator < 0 || len(clause)-operator <= fewestLetters {
+			return 0, false
+		}
+		who, whoOK := letterBits(strings.TrimRight(clause[:operator], "+-="), "ugoa", 0o700, 0o070, Sticky|0o007, 0)
+		what, whatOK := letterBits(clause[operator+1:], "rwxXt", 0o444, 0o222, 0o111, search, Sticky)
+		if !whoOK || !whatOK {
+			return 0, false
+		}
+		switch clause[operator] {
+		case '+':
+			what = p | what
+		case '-':
+			what = p &^ what
+		}
+		who = cmp.Or(who, Sticky|0o777)
+		changed = changed&^who | what&who
 	}
-	return p, whoOK && whatOK && (operator+1 < len(clause) || clause[operator] == '=')
+	return changed, true
 }
 
 func letterBits(text, letters string, bits ...Permission) (sum Permission, ok bool) {
@@ -100,8 +102,8 @@ func parseUmask(text string) (Permission, error) {
 	if mask.UnmarshalText([]byte(text)) == nil {
 		return mask & 0o777, nil
 	}
-	kept, err := Permission(0).Change(text, false)
-	if err != nil {
+	kept, ok := Permission(0).applySymbols(text, false, 0)
+	if !ok {
 		return 0, exception.IllegalArgument.Errorf(
 			"Unable to parse configuration %s with value %s as octal or symbolic umask.", umaskKey, text)
 	}

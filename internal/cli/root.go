@@ -16,6 +16,7 @@ import (
 	"github.com/bobbin/bobbin/internal/cli/command"
 	"github.com/bobbin/bobbin/internal/cli/confcmd"
 	"github.com/bobbin/bobbin/internal/cli/flinkcmd"
+	"github.com/bobbin/bobbin/internal/cli/fscmd"
 )
 
 // Main runs the command line of this process and returns its exit status.
@@ -50,6 +51,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(clustercmd.Up(), clustercmd.Exec())
 	root.AddCommand(confcmd.Command())
 	root.AddCommand(flinkcmd.Command())
+	root.AddCommand(fscmd.Command())
 	root.AddCommand(versionCommand())
 	return root
 }

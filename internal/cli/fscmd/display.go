@@ -1,0 +1,129 @@
+package fscmd
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/bobbin/bobbin/hadoop/fs"
+	"github.com/bobbin/bobbin/internal/codec"
+	"github.com/bobbin/bobbin/internal/seqfile"
+)
+
+const (
+	kilobyte  = 1024
+	gzipMagic = "\x1f\x8b"
+	avroMagic = "Obj\x01"
+)
+
+// reading visits a file while it is open.
+func (s *shell) reading(visit func(item, fs.File) error) func(item) error {
+	return fileOnly(func(it item) error {
+		file, err := s.files.Open(s.ctx, it.Path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return visit(it, file)
+	})
+}
+
+func (s *shell) cat(args []string) error {
+	return s.each(args, s.reading(func(_ item, file fs.File) error {
+		_, err := s.out.ReadFrom(file)
+		return err
+	}))
+}
+
+func (s *shell) head(args []string) error {
+	it, err := s.literal(args[0])
+	if err != nil {
+		return err
+	}
+	return existing(s.reading(func(_ item, file fs.File) error {
+		_, err := s.out.ReadFrom(io.LimitReader(file, kilobyte))
+		return err
+	}))(it)
+}
+
+func (s *shell) tail(args []string) error {
+	pause, err := strconv.ParseUint(cmp.Or(s.options["s"], "0"), 10, 32)
+	if err != nil {
+		return misusef("For input string: %q", s.options["s"])
+	}
+	it, err := s.literal(args[0])
+	offset := max(it.Length-kilobyte, 0)
+	printRest := existing(s.reading(func(_ item, file fs.File) error {
+		size, err := file.Seek(0, io.SeekEnd)
+		if err != nil {
+			return err
+		}
+		if offset, err = file.Seek(min(offset, size), io.SeekStart); err != nil {
+			return err
+		}
+		printed, err := s.out.ReadFrom(file)
+		offset += printed
+		return err
+	}))
+	for err == nil {
+		if err = printRest(it); err != nil || !s.options.has("f") {
+			break
+		}
+		err = s.sleep(time.Duration(cmp.Or(pause, 5000)) * time.Millisecond)
+	}
+	return err
+}
+
+func (s *shell) text(args []string) error {
+	return s.each(args, s.reading(func(it item, file fs.File) error {
+		if err := s.printText(it, file); err != nil {
+			return fmt.Errorf("`%s': %w", it.shown, err)
+		}
+		return nil
+	}))
+}
+
+// printText knows gzip and SequenceFiles by their first bytes, and other compression by the name.
+func (s *shell) printText(it item, file fs.File) error {
+	buffered, name := bufio.NewReader(file), it.Path.Name()
+	switch magic, _ := buffered.Peek(len(avroMagic)); { // a failure comes again with the next read
+	case bytes.HasPrefix(magic, []byte(seqfile.Magic)):
+		return errors.New("bobbin cannot print SequenceFiles")
+	case string(magic) == avroMagic:
+		return errors.New("bobbin cannot print Avro files")
+	case bytes.HasPrefix(magic, []byte(gzipMagic)):
+		name = ".gz"
+	}
+	var text io.Reader = buffered
+	if c, compressed := codec.ByExtension(name); compressed && it.Length > 0 {
+		text = c.NewReader(buffered)
+	}
+	_, err := s.out.ReadFrom(text)
+	return err
+}
+
+func (s *shell) checksum(args []string) error {
+	return s.each(args, fileOnly(func(it item) error {
+		sum, text := fs.Checksum{Algorithm: "NONE"}, "NONE"
+		if !it.Path.IsLocal() {
+			var err error
+			if sum, err = s.files.Checksum(s.ctx, it.Path); err != nil {
+				return err
+			}
+			text = sum.Algorithm + "\t" + sum.Hex
+		}
+		if s.options.has("v") {
+			text += fmt.Sprint("\tBlockSize=", it.BlockSize)
+		}
+		s.emit(struct {
+			Path fs.Path `json:"path"`
+			fs.Checksum
+		}{it.Path, sum}, "%s\t%s\n", it.shown, text)
+		return nil
+	}))
+}
