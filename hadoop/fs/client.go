@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
@@ -51,6 +52,7 @@ type store interface {
 type Client struct {
 	conf        *conf.Conf
 	user        string
+	identity    *auth.Identity
 	dial        func(ctx context.Context, network, address string) (net.Conn, error)
 	defaultFS   Path
 	workingDir  Path // qualified; zero when each file system has its own
@@ -64,7 +66,7 @@ type Client struct {
 // An Option changes how New sets up a client.
 type Option func(*Client)
 
-// WithUser acts on HDFS as the named user, and not as conf.User.
+// WithUser acts on HDFS as the named user, and not as conf.User. Under Kerberos, the user who logs in is then a proxy.
 func WithUser(name string) Option { return func(c *Client) { c.user = name } }
 
 // WithDialer makes every connection, to NameNodes and to DataNodes, through dial.
@@ -85,16 +87,17 @@ func New(site *conf.Conf, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(c)
 	}
-	if c.user == "" {
-		c.user = conf.User()
+	var err error
+	if c.identity, err = auth.New(c.conf, c.user, conf.User()); err != nil {
+		return nil, err
 	}
+	c.user = c.identity.User
 	if c.dial == nil {
 		c.dial = new(net.Dialer).DialContext
 	}
 	settings := site.Reader()
 	defaultFS, umask := settings.String("fs.defaultFS", "file:///"), settings.String(umaskKey, "022")
-	err := settings.Err()
-	if err != nil {
+	if err := settings.Err(); err != nil {
 		return nil, err
 	}
 	if c.defaultFS, err = parseDefaultFS(strings.TrimSpace(defaultFS)); err != nil {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
 	"github.com/bobbin/bobbin/internal/proto/hdfspb"
@@ -28,6 +29,7 @@ type nameNode struct {
 	replication   int
 	blockSize     int64
 	useHostNames  bool
+	protection    ipc.Protection // the least that a DataNode must offer; empty for no SASL
 	socketTimeout time.Duration
 	defaults      atomic.Pointer[hdfspb.GetServerDefaultsResponse]
 
@@ -44,21 +46,36 @@ func newNameNode(c *Client, p Path) (store, error) {
 	if err != nil {
 		return nil, err
 	}
+	protection, err := transferProtection(c)
+	if err != nil {
+		return nil, err
+	}
 	name := "the NameNode"
 	if canonicalRoot(p) == canonicalRoot(c.defaultFS) {
 		name += " (fs.defaultFS)"
 	}
 	return &nameNode{
 		client: c,
-		rpc: ipc.NewClient(ipc.ClientConfig{
-			Addresses: addresses, Protocol: clientProtocol, Name: name, User: c.user, Dial: c.dial,
-		}),
+		rpc: ipc.NewClient(c.identity.Dress(ipc.ClientConfig{
+			Addresses: addresses, Protocol: clientProtocol, Name: name, Dial: c.dial,
+		}, "dfs.namenode.kerberos.principal")),
+		protection:    protection,
 		replication:   settings.Int("dfs.replication", 3),
 		blockSize:     settings.Bytes("dfs.blocksize", 128<<20),
 		useHostNames:  settings.Bool("dfs.client.use.datanode.hostname", false),
 		socketTimeout: settings.Duration("dfs.client.socket-timeout", time.Minute),
 		transfers:     map[*transfer]struct{}{},
 	}, settings.Err()
+}
+
+func transferProtection(c *Client) (ipc.Protection, error) {
+	levels, err := auth.ParseProtection(c.conf, "dfs.data.transfer.protection")
+	for _, level := range ipc.Protections() {
+		if c.identity.Kerberized() && slices.Contains(levels, level) {
+			return level, nil
+		}
+	}
+	return "", err
 }
 
 // nameNodeAddresses resolves an authority, which is a host or a highly available name service.

@@ -42,12 +42,20 @@ type transfer struct {
 }
 
 func (n *nameNode) newTransfer(ctx context.Context, answer answerer) (*transfer, error) {
+	defaults, err := n.serverDefaults(ctx)
+	if err != nil {
+		return nil, err
+	}
+	protection, encrypted := n.protection, defaults.GetDefaults().GetEncryptDataTransfer()
+	if encrypted {
+		protection = ipc.Privacy
+	}
 	t := &transfer{nameNode: n, conns: map[*dataNodeConn]struct{}{}}
 	t.ctx, t.cancel = context.WithCancelCause(ctx)
 	t.bridge = ipc.NewBridge(t.ctx, func(ctx context.Context, method string, request []byte) ([]byte, error) {
 		reply, err := answer(ctx, method, request)
 		if method == "getServerDefaults" {
-			reply, err = n.serverDefaults(ctx)
+			reply, err = defaults, nil
 		}
 		if err != nil {
 			return nil, err
@@ -56,10 +64,10 @@ func (n *nameNode) newTransfer(ctx context.Context, answer answerer) (*transfer,
 		}
 		return proto.Marshal(reply)
 	})
-	var err error
 	t.library, err = hdfs.NewClient(hdfs.ClientOptions{
 		Addresses: []string{"bridge"}, User: n.client.user, UseDatanodeHostname: n.useHostNames,
 		NamenodeDialFunc: t.bridge.Dial, DatanodeDialFunc: t.dial,
+		DataTransferProtection: string(protection), SkipSaslForPrivilegedDatanodePorts: !encrypted,
 	})
 	if err != nil {
 		t.cancel(err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
 )
@@ -37,7 +38,7 @@ type clientOptions struct {
 	dial ipc.Dialer
 }
 
-// WithUser names the user to act as, instead of [conf.User].
+// WithUser names the user to act as, instead of [conf.User]. Under Kerberos, the user who logs in is then a proxy.
 func WithUser(user string) Option { return func(o *clientOptions) { o.user = user } }
 
 // WithDialer opens connections with dial instead of over TCP.
@@ -51,21 +52,21 @@ func NewClient(site *conf.Conf, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(&chosen)
 	}
-	if chosen.user == "" {
-		chosen.user = conf.User()
+	identity, err := auth.New(site, chosen.user, conf.User())
+	if err != nil {
+		return nil, err
 	}
 	r := site.Reader()
 	addresses, origin := resourceManagers(site, r)
 	config := ipc.ClientConfig{
 		Addresses: addresses, Name: "the ResourceManager (" + origin + ")", Protocol: clientProtocol,
-		User: chosen.user, Dial: chosen.dial,
-		ReplyTimeout: max(r.Duration("ipc.client.rpc-timeout.ms", 0), 0),
+		Dial: chosen.dial, ReplyTimeout: max(r.Duration("ipc.client.rpc-timeout.ms", 0), 0),
 	}
 	longestPoll := r.Duration("yarn.client.application-client-protocol.poll-interval-ms", 200*time.Millisecond)
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	return &Client{rpc: ipc.NewClient(config), longestPoll: max(longestPoll, firstPoll)}, nil
+	return &Client{rpc: ipc.NewClient(identity.Dress(config, "yarn.resourcemanager.principal")), longestPoll: max(longestPoll, firstPoll)}, nil
 }
 
 // resourceManagers gives the addresses to try, and the setting that chose them.

@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/bobbin/bobbin/internal/kerberos"
 	"github.com/bobbin/bobbin/internal/token"
 )
 
@@ -35,6 +36,12 @@ type ClientConfig struct {
 	RealUser string       // who acts as User, if anyone does
 	Token    *token.Token // used if the server offers to take one
 	Dial     Dialer
+
+	// Kerberos starts a session with the server at address, which calls itself service/host. If it is set, a server that
+	// asks for no proof is refused, unless AllowSimple.
+	Kerberos    func(ctx context.Context, address, service, host string) (*kerberos.Session, error)
+	AllowSimple bool
+	Protection  []Protection // the levels to take, best liked first; Authentication by default
 
 	ConnectTimeout  time.Duration // for dialling and logging in; 10 s by default
 	ReplyTimeout    time.Duration // 2 minutes by default

@@ -45,8 +45,9 @@ func (c *clientConn) open(ctx context.Context) (err error) {
 		return err
 	}
 	c.in = bufio.NewReaderSize(c.conn, bufferSize)
-	stop := context.AfterFunc(ctx, func() { _ = c.conn.Close() })
-	err = c.logIn()
+	socket := c.conn
+	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
+	err = c.logIn(ctx)
 	if !stop() {
 		err = ctx.Err()
 	}
@@ -56,22 +57,27 @@ func (c *clientConn) open(ctx context.Context) (err error) {
 	return err
 }
 
-// logIn tries SASL only with a token, so that a plain connection costs no round trip.
-func (c *clientConn) logIn() error {
+// logIn tries SASL only with a token or Kerberos, so that a plain connection costs no round trip.
+func (c *clientConn) logIn(ctx context.Context) error {
 	config := c.client.config
 	context := &rpcpb.ConnectionContext{Protocol: &config.Protocol, User: &rpcpb.ConnectionContext_User{Effective: &config.User}}
 	if config.RealUser != "" {
 		context.User.Real = &config.RealUser
 	}
-	if config.Token == nil {
+	if config.Token == nil && config.Kerberos == nil {
 		return c.say(preamble(authNone), contextCallID, context)
 	}
-	method, err := c.negotiate()
-	if err != nil {
+	method, err := c.negotiate(ctx)
+	switch {
+	case err != nil:
 		return err
-	}
-	if method == methodToken {
+	case method == methodToken:
 		context.User = nil // the token names the user
+	case method == methodKerberos:
+		context.User.Real = nil // the ticket names who acts
+	case config.Kerberos != nil && !config.AllowSimple:
+		return exception.AccessControl.Errorf("Server asks us to fall back to SIMPLE auth, but this client is configured " +
+			"to only allow secure connections: hadoop.security.authentication is kerberos here, and not on that server")
 	}
 	return c.say(nil, contextCallID, context)
 }
@@ -102,7 +108,7 @@ func (c *clientConn) exchange(before []byte, say *rpcpb.Sasl) (*rpcpb.Sasl, erro
 }
 
 // negotiate takes the first of the server's offers that the client can use, and names it.
-func (c *clientConn) negotiate() (method string, err error) {
+func (c *clientConn) negotiate(ctx context.Context) (method string, err error) {
 	answer, err := c.exchange(preamble(authSasl), &rpcpb.Sasl{Step: rpcpb.Sasl_NEGOTIATE.Enum()})
 	if err != nil || answer.GetStep() == rpcpb.Sasl_SUCCESS {
 		return methodSimple, err
@@ -110,8 +116,10 @@ func (c *clientConn) negotiate() (method string, err error) {
 	var offered []string
 	for _, offer := range answer.Offers {
 		switch method := offer.GetMethod(); {
-		case method == methodToken && offer.GetMechanism() == mechanismDigest:
+		case method == methodToken && offer.GetMechanism() == mechanismDigest && c.client.config.Token != nil:
 			return method, c.proveToken(offer)
+		case method == methodKerberos && c.client.config.Kerberos != nil:
+			return method, c.proveTicket(ctx, offer)
 		case method == methodSimple:
 			return method, c.say(nil, saslCallID, initiate(offer, nil))
 		}
@@ -128,14 +136,19 @@ func initiate(offer *rpcpb.Sasl_Offer, payload []byte) *rpcpb.Sasl {
 
 func (c *clientConn) proveToken(offer *rpcpb.Sasl_Offer) error {
 	token, challenge := c.client.config.Token, parseDigest(string(offer.Challenge))
-	if qop := cmp.Or(challenge["qop"], "auth"); !slices.Contains(strings.Split(qop, ","), "auth") {
-		return exception.UnsupportedOperation.Errorf(
-			"hadoop.rpc.protection asks for %s, and bobbin supports only the level authentication", qop)
+	level, err := agree(c.client.config.Protection, func(p Protection) bool {
+		return slices.Contains(strings.Split(challenge.qop(), ","), p.qop())
+	})
+	if err != nil {
+		return err
+	}
+	if level == Privacy && !slices.Contains(strings.Split(challenge["cipher"], ","), digestCipher) {
+		return exception.UnsupportedOperation.Errorf("the server offers the ciphers %q, and bobbin has only %s", challenge["cipher"], digestCipher)
 	}
 	d := digest{
 		"username": base64.StdEncoding.EncodeToString(token.Identifier), "realm": challenge["realm"],
 		"nonce": challenge["nonce"], "cnonce": rand.Text(), "nc": "00000001",
-		"digest-uri": offer.GetProtocol() + "/" + offer.GetServer(),
+		"digest-uri": offer.GetProtocol() + "/" + offer.GetServer(), "qop": level.qop(),
 	}
 	answer, err := c.exchange(nil, initiate(offer, d.answer(token.Password)))
 	if err != nil {
@@ -144,5 +157,39 @@ func (c *clientConn) proveToken(offer *rpcpb.Sasl_Offer) error {
 	if answer.GetStep() != rpcpb.Sasl_SUCCESS || parseDigest(string(answer.Payload))["rspauth"] != d.serverProof(token.Password) {
 		return errors.New("the server did not prove that it knows the token")
 	}
+	c.protect(newDigestLayer(d.sessionKey(token.Password)), level)
+	return nil
+}
+
+// proveTicket is the GSSAPI mechanism of RFC 4752: a ticket, then a signed offer of levels and a signed choice.
+func (c *clientConn) proveTicket(ctx context.Context, offer *rpcpb.Sasl_Offer) error {
+	session, err := c.client.config.Kerberos(ctx, c.address, offer.GetProtocol(), offer.GetServer())
+	if err != nil {
+		return exception.AccessControl.Errorf("Client cannot authenticate via:[TOKEN, KERBEROS]: %v", err)
+	}
+	answer, err := c.exchange(nil, initiate(offer, session.Hello))
+	if saslFailure.Matches(err) {
+		return fmt.Errorf("%w: it did not take the ticket; compare its clock with this machine's, and its keytab with the KDC", err)
+	} else if err != nil {
+		return err
+	}
+	levels, err := session.Unwrap(answer.Payload, false)
+	if err != nil || len(levels) != 4 {
+		return saslFailure.Errorf("the server did not prove that it is %s/%s", offer.GetProtocol(), offer.GetServer())
+	}
+	level, err := agree(c.client.config.Protection, func(p Protection) bool { return levels[0]&p.bit() != 0 })
+	if err != nil {
+		return err
+	}
+	choice, err := session.Wrap([]byte{level.bit(), 1, 0, 0}, false) // and a buffer of 64 KB
+	if err != nil {
+		return err
+	}
+	if answer, err = c.exchange(nil, &rpcpb.Sasl{Step: rpcpb.Sasl_RESPONSE.Enum(), Payload: choice}); err != nil {
+		return err
+	} else if answer.GetStep() != rpcpb.Sasl_SUCCESS {
+		return saslFailure.Errorf("the server ended the login with %s", answer.GetStep())
+	}
+	c.protect(session, level)
 	return nil
 }

@@ -86,7 +86,9 @@ func (l *login) negotiate(frame []byte) (*rpcpb.Sasl, error) {
 	if method == methodSimple {
 		return nil, nil // Java's client would take an answer for the reply to its first call
 	}
-	return l.verify(parseDigest(string(said.Payload)))
+	answer := parseDigest(string(said.Payload))
+	delete(answer, "qop") // a proof for any level but the one offered then fails
+	return l.verify(answer)
 }
 
 func (l *login) offer() *rpcpb.Sasl {
