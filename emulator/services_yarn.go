@@ -1,8 +1,11 @@
 package emulator
 
 import (
+	"github.com/gorilla/mux"
+
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
+	"github.com/bobbin/bobbin/emulator/internal/yarnrest"
 )
 
 func (c *Cluster) startResourceManager() (err error) {
@@ -11,6 +14,7 @@ func (c *Cluster) startResourceManager() (err error) {
 	}
 	c.ports.RPC(env.Endpoint{Service: env.ResourceManagerRPC}, c.resourceManager.ClientProtocols)
 	c.ports.RPC(env.Endpoint{Service: env.SchedulerRPC}, c.resourceManager.SchedulerProtocols)
+	c.ports.Web(env.Endpoint{Service: env.ResourceManagerWeb}, func(router *mux.Router) { yarnrest.Routes(router, c.env, c.resourceManager) })
 	c.onReset(c.resourceManager.Reset)
 	c.onClose(c.resourceManager.Close)
 	return nil

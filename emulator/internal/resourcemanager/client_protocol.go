@@ -17,9 +17,11 @@ import (
 )
 
 const (
-	nullPointer        exception.Class = "java.lang.NullPointerException"
-	featureNotEnabled  exception.Class = "org.apache.hadoop.yarn.exceptions.YARNFeatureNotEnabledException"
-	maxLifetimeSeconds                 = int64(100 * 365 * 24 * time.Hour / time.Second) // longer ones would overflow
+	nullPointer       exception.Class = "java.lang.NullPointerException"
+	featureNotEnabled exception.Class = "org.apache.hadoop.yarn.exceptions.YARNFeatureNotEnabledException"
+
+	// maxMillis is a hundred years. Much more would overflow.
+	maxMillis = int64(100 * 365 * 24 * time.Hour / time.Millisecond)
 )
 
 type message[T any] interface {
@@ -100,14 +102,14 @@ func (rm *ResourceManager) submit(_ context.Context, call *ipc.Call, request *ya
 	case p.Master == nil:
 		return nil, nullPointer.Errorf("the submission has no launch context: getAMContainerSpec() is null")
 	case p.Reservation != nil:
-		return nil, exception.UnsupportedOperation.Errorf("the emulator has no reservation system, and the submission names a reservation")
+		return nil, NoReservations()
 	}
 	submission := scheduler.Request{Submission: readSubmission(p), User: call.User, DefaultPriority: p.Priority == nil}
 	for _, timeout := range p.Timeouts {
 		if timeout.GetSeconds() <= 0 {
 			return nil, exception.Yarn.Errorf("Invalid application timeout, value=%d for type=LIFETIME", timeout.GetSeconds())
 		}
-		submission.Lifetime = time.Duration(min(timeout.GetSeconds(), maxLifetimeSeconds)) * time.Second
+		submission.Lifetime = Duration(1000 * min(timeout.GetSeconds(), maxMillis))
 	}
 	submission.MasterAsks = convertAll(p.MasterRequests, readAsk)
 	if len(p.MasterRequests) == 0 && p.Resource != nil {
@@ -121,12 +123,22 @@ func (rm *ResourceManager) submit(_ context.Context, call *ipc.Call, request *ya
 	return nil, rm.Submit(submission)
 }
 
+// NoReservations is the refusal of a submission that names a reservation.
+func NoReservations() error {
+	return exception.UnsupportedOperation.Errorf("the emulator has no reservation system, and the submission names a reservation")
+}
+
+// Duration reads a length of time that a client sent. One that is negative means none.
+func Duration(millis int64) time.Duration {
+	return time.Duration(min(max(millis, 0), maxMillis)) * time.Millisecond
+}
+
 func readSubmission(p *yarnpb.Submission) yarn.Submission {
 	submission := yarn.Submission{
 		ID: yarnwire.ReadApplicationID(p.Id), Name: p.GetName(), Type: p.GetType(), Queue: "default", Priority: p.Priority.GetValue(), Tags: p.Tags,
 		Master: yarnwire.ReadLaunchContext(p.Master), Resource: yarnwire.ReadResource(p.Resource), NodeLabel: p.GetNodeLabel(), Unmanaged: p.GetUnmanaged(),
 		MaxAttempts: p.GetMaxAttempts(), KeepContainers: p.GetKeepContainers(), KeepTokens: !p.GetCancelTokens(),
-		FailuresValidity: time.Duration(min(max(0, p.GetFailuresValidityMs()), 1000*maxLifetimeSeconds)) * time.Millisecond,
+		FailuresValidity: Duration(p.GetFailuresValidityMs()),
 		LogAggregation:   yarnwire.ReadLogAggregation(p.LogAggregation),
 	}
 	if p.Queue != nil {

@@ -11,8 +11,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-
-	"golang.org/x/net/html/charset"
 )
 
 const (
@@ -162,7 +160,6 @@ func readJSON(decoder *json.Decoder, parent *Element, name string, depth int) er
 
 func parseXML(body []byte) (*Element, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(body))
-	decoder.CharsetReader = charset.NewReaderLabel
 	open := []*Element{{}}
 	for {
 		token, err := decoder.Token()
