@@ -41,6 +41,8 @@ type Attempt interface {
 	Register(rpc Address, trackingURL, note string) (maximum yarn.Resource, err error)
 	// Note sets that note for a master that registers over the wire: why nothing stands in for it.
 	Note(string)
+	// Report describes the application. It is zero once that is forgotten.
+	Report() yarn.ApplicationReport
 	// Progress takes a value from 0 to 1.
 	Progress(float32)
 	// Finish unregisters.

@@ -57,6 +57,11 @@ func (a localAttempt) Register(rpc env.Address, trackingURL, note string) (yarn.
 	})
 }
 
+func (a localAttempt) Report() (report yarn.ApplicationReport) {
+	a.rm.Do(func(s *scheduler.Scheduler) { report, _ = s.Report(a.rm.env.User, a.id.Application) })
+	return report
+}
+
 func (a localAttempt) Note(note string) {
 	a.rm.Do(func(s *scheduler.Scheduler) { s.Note(a.id, note) })
 }
