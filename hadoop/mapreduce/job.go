@@ -105,7 +105,7 @@ func (j *Job) Conf(site *conf.Conf, files *fs.Client) (*conf.Conf, error) {
 	}
 	code := j.Code
 	if code == nil {
-		code = Java{OldAPI: s.has("mapred.mapper.class")}
+		code = Java{}
 	}
 	if err := code.configure(s); err != nil {
 		return nil, err
