@@ -1,0 +1,148 @@
+package submitter
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/bobbin/bobbin/hadoop/mapreduce"
+)
+
+const (
+	shortestGap   = time.Millisecond
+	eventsPerCall = 1000
+)
+
+// JobError is a job that failed or was killed.
+type JobError struct {
+	Status mapreduce.Status
+	// Task says why the attempt that made the job fail did so, with the end of its standard error. It is empty if the
+	// job's diagnostics say it, or no task was the cause.
+	Task string
+}
+
+// Error gives Hadoop's words, followed by the task's failure.
+func (e *JobError) Error() string {
+	message := fmt.Sprintf("Job %s failed with state %s due to: %s", e.Status.ID, e.Status.State, strings.TrimSpace(e.Status.Diagnostics))
+	return strings.TrimSpace(message + "\n" + e.Task)
+}
+
+// Wait returns when the job has ended. If it did not succeed, the error is a *JobError, and the result is filled too.
+// The counters are nil if neither the job's master nor a history server gave them. If ctx ends first, the job goes on.
+func (h *Handle) Wait(ctx context.Context) (mapreduce.Result, error) {
+	defer h.run.hold()()
+	h.client.logf("Running job: %s", h.id)
+	m := monitor{Handle: h}
+	status, err := m.follow(ctx)
+	result := mapreduce.Result{Status: status}
+	if err != nil {
+		return result, err
+	}
+	var countersErr error
+	result.Counters, countersErr = h.run.counters(ctx)
+	if status.State == mapreduce.JobSucceeded {
+		h.client.logf("Job %s completed successfully", h.id)
+	} else {
+		err = m.failure(ctx, status)
+		if y, ok := h.run.(*yarnRun); ok {
+			if err := y.removeStaged(ctx); err != nil {
+				h.client.logf("Cleaning up the staging area failed: %v", err)
+			}
+		}
+	}
+	if countersErr != nil {
+		h.client.logf("Counters not available: %v", countersErr)
+	} else if result.Counters != nil {
+		h.client.logf("%s", result.Counters)
+	}
+	return result, err
+}
+
+// monitor follows a job for one call of Wait.
+type monitor struct {
+	*Handle
+	progress   string
+	eventsSeen int
+	lastFailed *Event
+}
+
+func (m *monitor) follow(ctx context.Context) (last mapreduce.Status, err error) {
+	r := m.settings.Reader()
+	longestGap := r.Duration("mapreduce.client.completion.pollinterval", 5*time.Second)
+	if m.client.log != nil || m.client.onProgress != nil {
+		longestGap = min(longestGap, r.Duration("mapreduce.client.progressmonitor.pollinterval", time.Second))
+	}
+	last.ID = m.id
+	for start := time.Now(); ; {
+		status, err := m.run.status(ctx)
+		if err != nil {
+			return last, err
+		}
+		if last = status; status.State != mapreduce.JobPrep {
+			m.report(ctx, status)
+		}
+		if status.State.Done() {
+			return status, nil
+		}
+		// The gap grows with the job's age, so polling adds the same small share to a short job as to a long one.
+		gap := max(shortestGap, min(time.Since(start)/32, longestGap))
+		if err := sleep(ctx, gap, m.run.ended()); err != nil {
+			return last, err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) error {
+	select {
+	case <-time.After(d):
+	case <-wake:
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func (m *monitor) report(ctx context.Context, status mapreduce.Status) {
+	if m.client.log != nil && status.State != mapreduce.JobSucceeded {
+		m.readEvents(ctx)
+	}
+	progress := fmt.Sprintf(" map %.0f%% reduce %.0f%%", 100*status.MapProgress, 100*status.ReduceProgress)
+	switch {
+	case progress == m.progress:
+	case m.client.onProgress != nil:
+		m.client.onProgress(status)
+	default:
+		m.client.logf("%s", progress)
+	}
+	m.progress = progress
+}
+
+// readEvents notes the attempts that have failed since the last call. Those that it cannot get now, it gets next time.
+func (m *monitor) readEvents(ctx context.Context) {
+	for {
+		events, _ := m.run.events(ctx, m.eventsSeen, eventsPerCall)
+		m.eventsSeen += len(events)
+		for _, event := range events {
+			if !event.failed() {
+				continue
+			}
+			m.client.logf("Task Id : %s, Status : FAILED", event.Attempt)
+			if m.lastFailed == nil || event.Outcome == "TIPFAILED" || m.lastFailed.Outcome != "TIPFAILED" {
+				m.lastFailed = &event
+			}
+		}
+		if len(events) < eventsPerCall {
+			return
+		}
+	}
+}
+
+func (m *monitor) failure(ctx context.Context, status mapreduce.Status) error {
+	failure := &JobError{Status: status}
+	if m.readEvents(ctx); m.lastFailed != nil && status.State == mapreduce.JobFailed {
+		if cause := strings.TrimSpace(m.run.diagnose(ctx, m.lastFailed.Attempt)); !strings.Contains(status.Diagnostics, cause) {
+			failure.Task = fmt.Sprintf("%s: %s", m.lastFailed.Attempt, cause)
+		}
+	}
+	return failure
+}
