@@ -17,6 +17,8 @@ import (
 	"github.com/bobbin/bobbin/internal/cli/confcmd"
 	"github.com/bobbin/bobbin/internal/cli/flinkcmd"
 	"github.com/bobbin/bobbin/internal/cli/fscmd"
+	"github.com/bobbin/bobbin/internal/cli/jobcmd"
+	"github.com/bobbin/bobbin/internal/cli/streamingcmd"
 )
 
 // Main runs the command line of this process and returns its exit status.
@@ -52,6 +54,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(confcmd.Command())
 	root.AddCommand(flinkcmd.Command())
 	root.AddCommand(fscmd.Command())
+	root.AddCommand(streamingcmd.Command(), jobcmd.Command())
 	root.AddCommand(versionCommand())
 	return root
 }
