@@ -80,8 +80,6 @@ func socketOwner(from, to netip.AddrPort) (int, error) {
 	return int(reply.UID), nil
 }
 
-var errNoOwner = errors.New("no process of this machine holds its other end")
-
 func newDiagRequest(from, to netip.AddrPort) diagRequest {
 	request := diagRequest{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, States: ^uint32(0)}
 	request.Header = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}

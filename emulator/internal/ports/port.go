@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"sync"
 	"time"
@@ -101,7 +102,11 @@ func (p *port) serve(ctx context.Context, conn net.Conn) {
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	if p.set.private() {
 		if err := checkPeer(conn); err != nil {
-			p.set.config.Log.Warn("refused a connection", "port", p.number, "from", conn.RemoteAddr(), "cause", err)
+			level := slog.LevelWarn
+			if errors.Is(err, errNoOwner) { // as a rule, a client that has hung up already
+				level = slog.LevelDebug
+			}
+			p.set.config.Log.Log(ctx, level, "refused a connection", "port", p.number, "from", conn.RemoteAddr(), "cause", err)
 			return
 		}
 	}

@@ -1,12 +1,15 @@
 package ports
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 )
+
+var errNoOwner = errors.New("no process of this machine holds its other end")
 
 // private reports whether the cluster is for its own OS user alone.
 func (s *Set) private() bool {
