@@ -12,6 +12,7 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/internal/codec"
+	"github.com/bobbin/bobbin/internal/record"
 	"github.com/bobbin/bobbin/internal/seqfile"
 )
 
@@ -93,7 +94,7 @@ func (s *shell) printText(it item, file fs.File) error {
 	buffered, name := bufio.NewReader(file), it.Path.Name()
 	switch magic, _ := buffered.Peek(len(avroMagic)); { // a failure comes again with the next read
 	case bytes.HasPrefix(magic, []byte(seqfile.Magic)):
-		return errors.New("bobbin cannot print SequenceFiles")
+		return s.printRecords(file, it.Length)
 	case string(magic) == avroMagic:
 		return errors.New("bobbin cannot print Avro files")
 	case bytes.HasPrefix(magic, []byte(gzipMagic)):
@@ -104,6 +105,36 @@ func (s *shell) printText(it item, file fs.File) error {
 		text = c.NewReader(buffered)
 	}
 	_, err := s.out.ReadFrom(text)
+	return err
+}
+
+func (s *shell) printRecords(file fs.File, size int64) error {
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	records, err := seqfile.NewReader(file, size)
+	if err != nil {
+		return err
+	}
+	keys, keyErr := record.TypeOf(records.KeyClass)
+	values, valueErr := record.TypeOf(records.ValueClass)
+	err = cmp.Or(keyErr, valueErr)
+	for err == nil {
+		var key, value []byte
+		if key, value, err = records.Next(); err == nil {
+			err = cmp.Or(s.printWritable(keys, key, '\t'), s.printWritable(values, value, '\n'))
+		} else if err == io.EOF { //nolint:errorlint // a wrapped EOF is a lost connection
+			return nil
+		}
+	}
+	return err
+}
+
+func (s *shell) printWritable(kind record.Type, serialized []byte, end byte) error {
+	value, err := kind.AppendDeserialized(nil, serialized)
+	if err == nil {
+		_, err = s.out.Write(append(kind.AppendString(s.out.AvailableBuffer(), value), end))
+	}
 	return err
 }
 
