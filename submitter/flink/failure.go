@@ -1,16 +1,20 @@
 package flink
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
+	"github.com/bobbin/bobbin/hadoop/applogs"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 )
 
 const (
+	logTail        = 1 << 20
 	maxCauseLines  = 12
 	maxCauseLength = 500
 )
@@ -25,18 +29,22 @@ type FailedError struct {
 	logErr    error
 }
 
-// Error gives the log's lines if there are any, since YARN's diagnostics seldom name the cause.
+// Error cuts YARN's diagnostics short if the log has lines to show, since they seldom name the cause.
 func (e *FailedError) Error() string {
 	r := e.Report
 	text := fmt.Sprintf("%s ended %s", r.ID, r.FinalStatus)
 	if e.deploying {
 		text = fmt.Sprintf("The YARN application %s unexpectedly switched to state %s during deployment.", r.ID, r.FinalStatus)
 	}
-	switch diagnostics := strings.TrimSpace(r.Diagnostics); {
-	case e.Log != "":
-		text += "\nThe JobManager's log says:\n" + e.Log
-	case diagnostics != "":
+	diagnostics := strings.TrimSpace(r.Diagnostics)
+	if e.Log != "" && !strings.Contains(diagnostics, "memory limit") {
+		diagnostics, _, _ = strings.Cut(diagnostics, "\n")
+	}
+	if diagnostics != "" {
 		text += "\nDiagnostics from YARN: " + diagnostics
+	}
+	if e.Log != "" {
+		text += "\nThe JobManager's log says:\n" + e.Log
 	}
 	if e.logErr != nil {
 		text += "\nThe JobManager's log could not be read: " + e.logErr.Error()
@@ -50,6 +58,30 @@ func (c *Client) failure(ctx context.Context, report yarn.ApplicationReport, dep
 		failure.Log, failure.logErr = c.decidingLines(ctx, report)
 	}
 	return failure
+}
+
+// decidingLines reads the logs of the last JobManager. Its standard error tells only if the JVM died before it could log.
+func (c *Client) decidingLines(ctx context.Context, report yarn.ApplicationReport) (string, error) {
+	if strings.Contains(report.Diagnostics, fmt.Sprint("exitCode: ", yarn.ExitInvalid)) {
+		return "", nil // it never started
+	}
+	attempt, err := c.rm.Attempt(ctx, report.Attempt)
+	if err != nil {
+		return "", err
+	}
+	tails := map[string]string{}
+	query := applogs.Query{Application: report.ID, Bytes: -logTail, Want: func(log applogs.Log) bool {
+		return log.Container == attempt.MasterContainer && (log.Name == "jobmanager.log" || log.Name == "jobmanager.err")
+	}}
+	err = applogs.Read(ctx, c.site, query, func(log applogs.Log, content io.Reader) error {
+		tail, err := io.ReadAll(content)
+		tails[log.Name] = string(tail)
+		return err
+	})
+	if lines := cmp.Or(decidingEntry(tails["jobmanager.log"]), decidingError(tails["jobmanager.err"])); lines != "" {
+		return lines, nil
+	}
+	return "", err
 }
 
 // whyGone explains a JobManager that stopped answering, if its application has failed.
@@ -115,8 +147,4 @@ func logEntries(log string) (entries []string) {
 		at += len(line)
 	}
 	return append(entries, log[start:])
-}
-
-func (c *Client) decidingLines(context.Context, yarn.ApplicationReport) (string, error) {
-	return "", nil
 }

@@ -65,7 +65,7 @@ func MimicWindowsClient() Option { return func(o *options) { o.mimicWindows = tr
 // Later changes to either do not reach the client.
 func New(site *conf.Conf, config *Config, choices ...Option) (*Client, error) {
 	c := &Client{site: site.Clone(), config: config.clone()}
-	c.options = options{user: conf.User(), dial: (&net.Dialer{Timeout: connectTimeout}).DialContext, log: io.Discard}
+	c.options = options{dial: (&net.Dialer{Timeout: connectTimeout}).DialContext, log: io.Discard}
 	for _, choose := range choices {
 		choose(&c.options)
 	}

@@ -39,7 +39,7 @@ func (c *Client) launchContext(d *deployment, stored map[*file]fs.Status) yarn.L
 	env["_APP_ID"] = d.submission.ID.String()
 	// Flink's client percent-encodes this one, but the JobManager deletes it without decoding.
 	env["_FLINK_YARN_FILES"] = d.stagingDir(d.submission.ID).String()
-	env["HADOOP_USER_NAME"] = c.user
+	env["HADOOP_USER_NAME"] = c.files.User()
 	c.setClassPaths(env, d.classPath)
 	if d.version.AtLeast(1, 15) {
 		env["FLINK_OPT_DIR"] = "./opt"
