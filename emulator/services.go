@@ -3,6 +3,7 @@ package emulator
 import (
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
+	"github.com/bobbin/bobbin/emulator/internal/history"
 	"github.com/bobbin/bobbin/emulator/internal/nodemanager"
 	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
 )
@@ -11,6 +12,7 @@ import (
 type services struct {
 	hdfs            *hdfs.HDFS
 	resourceManager *resourcemanager.ResourceManager
+	history         *history.Server
 	nodes           []*nodemanager.NodeManager
 	runners         []env.Runner // offered each master's container, in this order
 }
@@ -19,9 +21,11 @@ type services struct {
 func (c *Cluster) startServices() error {
 	for _, start := range []func() error{
 		c.startHDFS,
+		c.startHistory,
 		c.prepareNodeReset,
 		c.startResourceManager,
 		c.startStubs,
+		c.startMaster,
 		c.startNodes,
 		c.startControl,
 	} {

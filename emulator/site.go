@@ -46,6 +46,8 @@ func addresses() []knownAddress {
 func wellSetUp() [][2]string {
 	return [][2]string{
 		{"dfs.replication", "1"},
+		{"mapreduce.client.completion.pollinterval", "50"}, // Hadoop's client would sleep for seconds after a job has ended
+		{"mapreduce.client.progressmonitor.pollinterval", "50"},
 		{"mapreduce.framework.name", "yarn"},
 		{"yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"},
 		// All nodes have one host name, so a master that shunned one would shun them all.

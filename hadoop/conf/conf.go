@@ -15,6 +15,7 @@ type Conf struct {
 	entries map[string]entry // only what differs from the built-in defaults
 	lost    []Override
 	dir     string
+	files   []string
 	environ []string // nil: the process's own
 
 	hideEnvironment bool // see Masked
@@ -71,12 +72,15 @@ func FromMap(values map[string]string) *Conf {
 func (c *Conf) Clone() *Conf {
 	clone := *c
 	clone.entries = maps.Clone(c.entries)
-	clone.lost = slices.Clip(c.lost)
+	clone.lost, clone.files = slices.Clip(c.lost), slices.Clip(c.files)
 	return &clone
 }
 
 // Dir returns the folder of site files that c was loaded from, or "".
 func (c *Conf) Dir() string { return c.dir }
+
+// Files returns the files that were read, in order, without those that they include.
+func (c *Conf) Files() []string { return slices.Clone(c.files) }
 
 // Get returns a key's value with its variables expanded, or "" if it has none. A value whose variables never finish
 // expanding comes back as written; Lookup and Reader report it.

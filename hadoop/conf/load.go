@@ -17,14 +17,14 @@ func Load(dir string) (*Conf, error) {
 	if _, err := os.ReadDir(dir); err != nil {
 		return nil, fmt.Errorf("configuration folder: %w", err)
 	}
-	c, found := New(), false
+	c := New()
 	c.dir = dir
 	for i := range len(readingOrder) {
 		path := filepath.Join(dir, family(readingOrder[i]).siteFile())
 		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		found = true
+		c.files = append(c.files, path)
 		properties, err := parseFile(path, dir)
 		if err != nil {
 			return nil, err
@@ -33,7 +33,7 @@ func Load(dir string) (*Conf, error) {
 			c.addSiteProperty(p, readingOrder[i+1:])
 		}
 	}
-	if !found {
+	if c.files == nil {
 		return nil, fmt.Errorf("configuration folder %s has %w", dir, errNoSiteFiles)
 	}
 	return c, nil
@@ -68,7 +68,11 @@ func FromEnv() (*Conf, error) {
 // AddFile lays an XML file over c, as Hadoop's -conf does. Final values and those set by hand stay. After an error, c
 // is unchanged.
 func (c *Conf) AddFile(path string) error {
-	return c.addAll(parseFile(path, c.dir))
+	err := c.addAll(parseFile(path, c.dir))
+	if err == nil {
+		c.files = append(c.files, path)
+	}
+	return err
 }
 
 // AddXML is AddFile for a document that is not on this disk, such as a job.xml. It may include no other file.
@@ -131,4 +135,14 @@ func (c *Conf) add(key string, p property) {
 		}
 	}
 	c.put(key, entry{value: p.value, origin: p.origin, final: p.final})
+}
+
+// AsFiles returns a copy in which keys that were set by hand count as read from a file, so that later files replace them.
+func (c *Conf) AsFiles() *Conf {
+	clone := c.Clone()
+	for key, e := range clone.entries {
+		e.byHand = false
+		clone.entries[key] = e
+	}
+	return clone
 }
