@@ -230,3 +230,10 @@ func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n
 }
+
+func (f Finding) warningUnless(stopsJobs bool) Finding {
+	if stopsJobs {
+		return f
+	}
+	return f.warning()
+}

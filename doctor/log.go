@@ -37,8 +37,13 @@ func Log(ctx context.Context, name string, log io.Reader) (Findings, error) {
 
 // Text is Log for a message at hand, such as an error's text or an application's diagnostics.
 func Text(name, text string) Findings {
-	findings, _ := Log(context.Background(), name, strings.NewReader(text)) // neither can fail
-	return findings
+	s := newScan()
+	s.readText(name, text)
+	return s.findings()
+}
+
+func (s *scan) readText(name, text string) {
+	_ = s.read(context.Background(), name, strings.NewReader(text)) // neither can fail
 }
 
 // symptom is something that a line of a log can show.

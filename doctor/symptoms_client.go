@@ -24,7 +24,7 @@ func clientSymptoms() []symptom {
 		when("either HADOOP_CONF_DIR or YARN_CONF_DIR must be set").
 			means(problem(ConfigNotLoaded, certain, "Nothing says where the site files are.", loadSiteFiles)),
 
-		when("exceeds maximum data length", "RPC response exceeds", "answers in HTTP", "speaks HTTP", "Protocol message end-group tag did not match", "Protocol message tag had invalid wire type").
+		when("exceeds maximum data length", "RPC response exceeds", "answers in HTTP", "Protocol message end-group tag did not match", "Protocol message tag had invalid wire type").
 			means(problem(WrongEndpoint, certain, "An RPC address names a web port: the reply is HTTP.", "Use the RPC port (usually 8020 or 9000 in fs.defaultFS, 8032 in yarn.resourcemanager.address). Raising the length limit does not help.")),
 		when("Available:[TOKEN]").
 			means(problem(WrongEndpoint, certain, "The port takes only tokens: it is the scheduler's (8030) or a NodeManager's, not the ResourceManager's client port.", "Give yarn.resourcemanager.address the client port, usually 8032.")),
@@ -88,11 +88,13 @@ func unknownHost(s sighting) Finding {
 	if s.has(dataNodeRefused) {
 		return Finding{}
 	}
-	if s.hostHasPort[host] || s.groups[2] != "" || strings.Contains(host, ".") || host == "Invalid" {
+	if s.hostHasPort[host] || s.groups[2] != "" || !looksLikeNameservice(host) || host == "Invalid" {
 		return problem(WrongEndpoint, likely, "A host name does not resolve on this machine.", "Correct the name in the site files, or make it resolve.").run("bobbin", "doctor")
 	}
 	return missingNameservice(host)
 }
+
+func looksLikeNameservice(host string) bool { return !strings.Contains(host, ".") }
 
 func missingNameservice(name string) Finding {
 	return problem(HAName, likely, fmt.Sprintf("%s is taken for a host. If it is a nameservice, the client lacks its HA keys.", name),

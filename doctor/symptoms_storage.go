@@ -12,9 +12,9 @@ func storageSymptoms() []symptom {
 	return []symptom{
 		when("could only be written to 0", "replicated to 0 nodes").matching(`(?:written|replicated) to 0(?:.*There are (\d+) datanode)?`).explains(noDataNode),
 		when("Exception in createBlockOutputStream", "Could not obtain block", "BlockMissingException", "No live nodes contain").
-			means(problem(DataNodeUnreachable, likely, "The client cannot reach a DataNode at the address that the NameNode gives out.", publishDataNode)),
-		when(":9866", ":50010").matching(`dial tcp|no such host`).
-			means(problem(DataNodeUnreachable, likely, "The client cannot reach a DataNode at the address that the NameNode gives out.", publishDataNode)),
+			means(dataNodeOutOfReach()),
+		when(":9866", ":50010", "cannot reach the DataNode").matching(`dial tcp|no such host|cannot reach the DataNode`).
+			means(dataNodeOutOfReach()),
 
 		when("Permission denied: user=").matching(`user=([^,\s]+), access=(\w+), inode="([^"]*)"`).explains(func(s sighting) Finding {
 			return denied(s.groups[1], s.groups[2], s.groups[3])
@@ -60,12 +60,20 @@ func storageSymptoms() []symptom {
 func noDataNode(s sighting) Finding {
 	switch {
 	case s.groups[1] == "0":
-		return problem(DataNodeUnreachable, certain, "No DataNode is running.", "Start one. If it stops again, its log says why.").run("hdfs", "--daemon", "start", "datanode")
+		return noDataNodeRuns()
 	case s.has(dataNodeRefused):
 		return problem(DataNodeUnreachable, certain, "The client cannot reach any DataNode at the address that the NameNode gives out.", publishDataNode).shownBy(s.clue(dataNodeRefused)...)
 	}
 	return problem(DataNodeUnreachable, certain, "No DataNode took the block. The log shows no failed connection, so they are probably too full for a block of dfs.blocksize.",
 		"Free space or lower dfs.blocksize. If they have room: "+publishDataNode).run("hdfs", "dfsadmin", "-report")
+}
+
+func noDataNodeRuns() Finding {
+	return problem(DataNodeUnreachable, certain, "No DataNode is running.", "Start one. If it stops again, its log says why.").run("hdfs", "--daemon", "start", "datanode")
+}
+
+func dataNodeOutOfReach() Finding {
+	return problem(DataNodeUnreachable, likely+1, "The client cannot reach a DataNode at the address that the NameNode gives out.", publishDataNode)
 }
 
 func denied(user, access, inode string) Finding {

@@ -15,6 +15,7 @@ import (
 	"github.com/bobbin/bobbin/internal/cli/clustercmd"
 	"github.com/bobbin/bobbin/internal/cli/command"
 	"github.com/bobbin/bobbin/internal/cli/confcmd"
+	"github.com/bobbin/bobbin/internal/cli/doctorcmd"
 	"github.com/bobbin/bobbin/internal/cli/flinkcmd"
 	"github.com/bobbin/bobbin/internal/cli/fscmd"
 	"github.com/bobbin/bobbin/internal/cli/jobcmd"
@@ -55,6 +56,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(flinkcmd.Command())
 	root.AddCommand(fscmd.Command())
 	root.AddCommand(streamingcmd.Command(), jobcmd.Command())
+	root.AddCommand(doctorcmd.Command())
 	root.AddCommand(versionCommand())
 	return root
 }

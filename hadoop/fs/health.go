@@ -1,0 +1,71 @@
+package fs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/bobbin/bobbin/internal/proto/hdfspb"
+)
+
+// Health is what a NameNode says of its file system.
+type Health struct {
+	SafeMode            bool
+	Capacity, Remaining int64 // in bytes, over the DataNodes that are alive
+	// DataNodes are those that are alive. Only the superuser is told them.
+	DataNodes []DataNode
+}
+
+// DataNode is where a DataNode takes data.
+type DataNode struct {
+	IP, Host string
+	Port     int
+}
+
+func (c *Client) nameNodeOf(ctx context.Context, p Path) (*nameNode, Path, error) {
+	s, p, err := c.resolve(ctx, p)
+	n, ok := s.(*nameNode)
+	if err == nil && !ok {
+		err = fmt.Errorf("%s is not on HDFS: %w", p, errors.ErrUnsupported)
+	}
+	return n, p, err
+}
+
+// Health asks the NameNode that holds p.
+func (c *Client) Health(ctx context.Context, p Path) (Health, error) {
+	n, _, err := c.nameNodeOf(ctx, p)
+	if err != nil {
+		return Health{}, err
+	}
+	var safeMode hdfspb.BoolResponse
+	// Checked, so that a standby NameNode does not answer.
+	request := &hdfspb.SetSafeModeRequest{Action: hdfspb.SafeModeAction_GET.Enum(), Checked: new(true)}
+	if err := n.rpc.Call(ctx, "setSafeMode", request, &safeMode); err != nil {
+		return Health{}, err
+	}
+	var stats hdfspb.GetFsStatsResponse
+	if err := n.rpc.Call(ctx, "getFsStats", &hdfspb.Empty{}, &stats); err != nil {
+		return Health{}, err
+	}
+	health := Health{SafeMode: safeMode.GetResult(), Capacity: int64(stats.GetCapacity()), Remaining: int64(stats.GetRemaining())}
+	var report hdfspb.GetDataNodeReportResponse
+	err = n.rpc.Call(ctx, "getDatanodeReport", &hdfspb.GetDataNodeReportRequest{Selection: hdfspb.DataNodeSelection_LIVE.Enum()}, &report)
+	if errors.Is(err, os.ErrPermission) {
+		return health, nil
+	}
+	for _, node := range report.Nodes {
+		id := node.GetId()
+		health.DataNodes = append(health.DataNodes, DataNode{IP: id.GetIp(), Host: id.GetHost(), Port: int(id.GetTransferPort())})
+	}
+	return health, err
+}
+
+// CheckAccess returns HDFS's refusal if the user lacks the rights on p: 4 to read, 2 to write and 1 to enter, added up.
+func (c *Client) CheckAccess(ctx context.Context, p Path, rights Permission) error {
+	n, p, err := c.nameNodeOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	return n.call(ctx, p, "checkAccess", &hdfspb.CheckAccessRequest{Path: &p.Path, Access: new(int32(rights))}, &hdfspb.Empty{})
+}
