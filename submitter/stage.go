@@ -36,7 +36,10 @@ func (s *submission) stage(ctx context.Context) error {
 	if exists, err := s.files.Exists(ctx, s.folder.Path); exists || err != nil {
 		return cmp.Or(err, exception.IO.Errorf("Not submitting job. Job directory %s already exists", s.folder.Path))
 	}
-	if err := s.fillFolder(ctx); err != nil {
+	if err = s.fillFolder(ctx); err == nil {
+		err = s.addTokens(ctx)
+	}
+	if err != nil {
 		return s.folder.Abandon(ctx, err)
 	}
 	return nil

@@ -16,12 +16,14 @@ import (
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/token"
 )
 
 const (
 	masterProtocol  = "org.apache.hadoop.mapreduce.v2.api.MRClientProtocolPB"
 	historyProtocol = "org.apache.hadoop.mapreduce.v2.api.HSClientProtocolPB"
 	historyKey      = "mapreduce.jobhistory.address"
+	historyPort     = "10020"
 
 	// connectTimeout is short because masters often sit behind a firewall, and the ResourceManager can stand in.
 	connectTimeout = 3 * time.Second
@@ -106,20 +108,29 @@ func (y *yarnRun) connect(ctx context.Context) (*yarn.ApplicationReport, error) 
 	case report.State != yarn.StateRunning || report.RPCPort <= 0 || y.settings.Reader().Bool("mapreduce.job.am-access-disabled", false):
 		return &report, errNoMaster
 	}
-	y.use(masterProtocol, "the job's master", net.JoinHostPort(report.Host, strconv.Itoa(report.RPCPort)), "")
+	config := ipc.ClientConfig{Protocol: masterProtocol, Name: "the job's master"}
+	if clientToken, err := token.Parse(report.ClientToken); err == nil { // there is none without Kerberos
+		config.Token = &clientToken
+	}
+	y.server = y.dialRPC(config, net.JoinHostPort(report.Host, strconv.Itoa(report.RPCPort)), "")
 	return &report, nil
 }
 
 func (y *yarnRun) connectToHistory() error {
-	address, err := ipc.ParseAddress(y.settings.Get(historyKey), "10020")
+	address, err := ipc.ParseAddress(y.settings.Get(historyKey), historyPort)
 	if err != nil {
 		return fmt.Errorf("%s: %w", historyKey, err)
 	}
-	y.use(historyProtocol, "the history server ("+historyKey+")", address, "mapreduce.jobhistory.principal")
+	y.server = y.dialHistory(address)
 	return nil
 }
 
-func (y *yarnRun) use(protocol, name, address, principalKey string) {
-	config := ipc.ClientConfig{Addresses: []string{address}, Protocol: protocol, Name: name, Dial: y.dial, ConnectTimeout: connectTimeout}
-	y.server = ipc.NewClient(y.identity.Dress(config, principalKey))
+func (c *Client) dialHistory(address string) *ipc.Client {
+	config := ipc.ClientConfig{Protocol: historyProtocol, Name: "the history server (" + historyKey + ")"}
+	return c.dialRPC(config, address, "mapreduce.jobhistory.principal")
+}
+
+func (c *Client) dialRPC(config ipc.ClientConfig, address, principalKey string) *ipc.Client {
+	config.Addresses, config.Dial, config.ConnectTimeout = []string{address}, c.dial, connectTimeout
+	return ipc.NewClient(c.identity.Dress(config, principalKey))
 }

@@ -23,8 +23,9 @@ const clientProtocol = "org.apache.hadoop.hdfs.protocol.ClientProtocol"
 
 // nameNode is one HDFS. It makes the calls about names itself, and leaves file data to a transfer.
 type nameNode struct {
-	client *Client
-	rpc    *ipc.Client
+	client    *Client
+	authority string
+	rpc       *ipc.Client
 
 	replication   int
 	blockSize     int64
@@ -55,7 +56,7 @@ func newNameNode(c *Client, p Path) (store, error) {
 		name += " (fs.defaultFS)"
 	}
 	return &nameNode{
-		client: c,
+		client: c, authority: p.Authority,
 		rpc: ipc.NewClient(c.identity.Dress(ipc.ClientConfig{
 			Addresses: addresses, Protocol: clientProtocol, Name: name, Dial: c.dial,
 		}, "dfs.namenode.kerberos.principal")),

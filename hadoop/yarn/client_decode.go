@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
+	"github.com/bobbin/bobbin/internal/token"
 )
 
 const expiryLayout = "2006-01-02T15:04:05.000-0700"
@@ -36,13 +37,17 @@ func applicationFrom(p *yarnpb.ApplicationReport) ApplicationReport {
 	if p == nil {
 		return ApplicationReport{}
 	}
+	var clientToken []byte
+	if p.ClientToken != nil {
+		clientToken = token.FromProto(p.ClientToken).Append(nil)
+	}
 	return ApplicationReport{
 		ID: applicationIDFrom(p.Id), Attempt: attemptIDFrom(p.Attempt),
 		Name: p.GetName(), Type: p.GetType(), User: p.GetUser(), Queue: p.GetQueue(),
 		Priority: p.Priority.GetValue(), Tags: p.Tags, Unmanaged: p.GetUnmanaged(),
 		State: yarnpb.Word[State](p.State), FinalStatus: yarnpb.Word[FinalStatus](p.FinalStatus),
 		Progress: p.GetProgress(), Diagnostics: p.GetDiagnostics(),
-		Host: p.GetHost(), RPCPort: int(p.GetRpcPort()),
+		Host: p.GetHost(), RPCPort: int(p.GetRpcPort()), ClientToken: clientToken,
 		TrackingURL: p.GetTrackingUrl(), OriginalTrackingURL: p.GetOriginalTrackingUrl(),
 		Submitted: timeFrom(p.GetSubmitted()), Started: timeFrom(p.GetStarted()),
 		Launched: timeFrom(p.GetLaunched()), Finished: timeFrom(p.GetFinished()),

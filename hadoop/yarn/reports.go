@@ -71,6 +71,8 @@ type ApplicationReport struct {
 	RPCPort             int    `json:"rpcPort"` // of the master, or -1
 	TrackingURL         string `json:"trackingURL"`
 	OriginalTrackingURL string `json:"originalTrackingURL"` // as the master gave it, without the proxy
+	// ClientToken lets this user call the master of a Kerberized cluster. It is in Hadoop's Writable form.
+	ClientToken []byte `json:"-"`
 
 	Submitted time.Time `json:"submitted,omitzero"`
 	Started   time.Time `json:"started,omitzero"`

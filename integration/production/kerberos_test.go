@@ -32,6 +32,12 @@ func TestKerberos(t *testing.T) {
 			t.Run("proxy", func(t *testing.T) {
 				actsAsAlice(t, with(withKeytab(t, cluster, "portal"), "bobbin.proxy-user", "alice"), level)
 			})
+			t.Run("job by ticket cache", func(t *testing.T) { runsAJob(t, cluster) })
+			t.Run("job by keytab", func(t *testing.T) {
+				t.Setenv("KRB5CCNAME", filepath.Join(t.TempDir(), "none"))
+				t.Setenv("KRB5KEYTAB", cluster.File("keytabs/alice.keytab"))
+				runsAJob(t, cluster)
+			})
 			t.Run("refusals", func(t *testing.T) { refusalsNameTheCause(t, cluster, level) })
 		})
 	}
@@ -91,6 +97,20 @@ func actsAsAlice(t *testing.T, site *conf.Conf, level string) {
 		assert.Equal(t, level != "privacy", bytes.Contains(tap.sent.Bytes(), []byte(secret)), secret)
 	}
 	assert.NoError(t, askResourceManager(t, site))
+}
+
+// runsAJob has one map and no reduce, since each container costs seconds.
+func runsAJob(t *testing.T, cluster *clusters.Production) {
+	files := cluster.Files(t)
+	dir := files.Home().Join(strings.ReplaceAll(t.Name(), "/", "-"))
+	require.NoError(t, files.WriteFile(t.Context(), dir.Join("in"), []byte("warp\n"), fs.CreateOptions{}))
+
+	// The history server's address is wrong, so the counters can only have come from the master, by its token.
+	outcome := cluster.Run(t, "bobbin", "streaming", "-Dmapreduce.job.maps=1", "-Dmapreduce.jobhistory.address=127.0.0.1:1",
+		"-input", dir.Join("in").String(), "-output", dir.Join("out").String(), "-mapper", "tr a-z A-Z", "-reducer", "NONE").MustSucceed(t)
+
+	assert.Contains(t, outcome.Stderr, "Map input records=1\n")
+	assert.Equal(t, "WARP\t\n", cluster.Run(t, "bobbin", "fs", "-cat", dir.Join("out", "part-00000").String()).MustSucceed(t).Stdout)
 }
 
 func askResourceManager(t *testing.T, site *conf.Conf) error {

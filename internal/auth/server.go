@@ -63,3 +63,17 @@ func CanonicalName(ctx context.Context, host string) string {
 	}
 	return strings.TrimSuffix(names[0], ".")
 }
+
+// TokenService is the name under which Hadoop's clients look for the token of the server at host:port
+// (SecurityUtil.buildTokenService).
+func (id *Identity) TokenService(ctx context.Context, address string) (string, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil || strings.EqualFold(strings.TrimSpace(id.settings.Get("hadoop.security.token.service.use_ip")), "false") {
+		return strings.ToLower(address), err
+	}
+	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip4", host) // Hadoop's JVMs prefer IPv4
+	if err != nil {
+		return "", fmt.Errorf("name the service of a token: %w", err)
+	}
+	return net.JoinHostPort(addresses[0].Unmap().String(), port), nil
+}

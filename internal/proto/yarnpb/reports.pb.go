@@ -761,6 +761,7 @@ type ApplicationReport struct {
 	Name                *string                `protobuf:"bytes,4,opt,name=name" json:"name,omitempty"`
 	Host                *string                `protobuf:"bytes,5,opt,name=host" json:"host,omitempty"`
 	RpcPort             *int32                 `protobuf:"varint,6,opt,name=rpc_port,json=rpcPort" json:"rpc_port,omitempty"`
+	ClientToken         *rpcpb.Token           `protobuf:"bytes,7,opt,name=client_token,json=clientToken" json:"client_token,omitempty"` // only under Kerberos
 	State               *ApplicationState      `protobuf:"varint,8,opt,name=state,enum=bobbin.yarn.ApplicationState" json:"state,omitempty"`
 	TrackingUrl         *string                `protobuf:"bytes,9,opt,name=tracking_url,json=trackingUrl" json:"tracking_url,omitempty"`
 	Diagnostics         *string                `protobuf:"bytes,10,opt,name=diagnostics" json:"diagnostics,omitempty"`
@@ -856,6 +857,13 @@ func (x *ApplicationReport) GetRpcPort() int32 {
 		return *x.RpcPort
 	}
 	return 0
+}
+
+func (x *ApplicationReport) GetClientToken() *rpcpb.Token {
+	if x != nil {
+		return x.ClientToken
+	}
+	return nil
 }
 
 func (x *ApplicationReport) GetState() ApplicationState {
@@ -2210,14 +2218,15 @@ const file_bobbin_yarn_reports_proto_rawDesc = "" +
 	"\x11remaining_seconds\x18\x03 \x01(\x03R\x10remainingSeconds\"o\n" +
 	"\x0fReportedTimeout\x12,\n" +
 	"\x04type\x18\x01 \x01(\x0e2\x18.bobbin.yarn.TimeoutTypeR\x04type\x12.\n" +
-	"\atimeout\x18\x02 \x01(\v2\x14.bobbin.yarn.TimeoutR\atimeout\"\xea\a\n" +
+	"\atimeout\x18\x02 \x01(\v2\x14.bobbin.yarn.TimeoutR\atimeout\"\xa0\b\n" +
 	"\x11ApplicationReport\x12*\n" +
 	"\x02id\x18\x01 \x01(\v2\x1a.bobbin.yarn.ApplicationIDR\x02id\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x14\n" +
 	"\x05queue\x18\x03 \x01(\tR\x05queue\x12\x12\n" +
 	"\x04name\x18\x04 \x01(\tR\x04name\x12\x12\n" +
 	"\x04host\x18\x05 \x01(\tR\x04host\x12\x19\n" +
-	"\brpc_port\x18\x06 \x01(\x05R\arpcPort\x123\n" +
+	"\brpc_port\x18\x06 \x01(\x05R\arpcPort\x124\n" +
+	"\fclient_token\x18\a \x01(\v2\x11.bobbin.rpc.TokenR\vclientToken\x123\n" +
 	"\x05state\x18\b \x01(\x0e2\x1d.bobbin.yarn.ApplicationStateR\x05state\x12!\n" +
 	"\ftracking_url\x18\t \x01(\tR\vtrackingUrl\x12 \n" +
 	"\vdiagnostics\x18\n" +
@@ -2468,9 +2477,9 @@ var file_bobbin_yarn_reports_proto_goTypes = []any{
 	(*CountEntry)(nil),        // 23: bobbin.yarn.CountEntry
 	(TimeoutType)(0),          // 24: bobbin.yarn.TimeoutType
 	(*ApplicationID)(nil),     // 25: bobbin.yarn.ApplicationID
-	(FinalStatus)(0),          // 26: bobbin.yarn.FinalStatus
-	(*AttemptID)(nil),         // 27: bobbin.yarn.AttemptID
-	(*rpcpb.Token)(nil),       // 28: bobbin.rpc.Token
+	(*rpcpb.Token)(nil),       // 26: bobbin.rpc.Token
+	(FinalStatus)(0),          // 27: bobbin.yarn.FinalStatus
+	(*AttemptID)(nil),         // 28: bobbin.yarn.AttemptID
 	(*Priority)(nil),          // 29: bobbin.yarn.Priority
 	(*ContainerID)(nil),       // 30: bobbin.yarn.ContainerID
 	(*NodeID)(nil),            // 31: bobbin.yarn.NodeID
@@ -2487,46 +2496,47 @@ var file_bobbin_yarn_reports_proto_depIdxs = []int32{
 	24, // 6: bobbin.yarn.ReportedTimeout.type:type_name -> bobbin.yarn.TimeoutType
 	8,  // 7: bobbin.yarn.ReportedTimeout.timeout:type_name -> bobbin.yarn.Timeout
 	25, // 8: bobbin.yarn.ApplicationReport.id:type_name -> bobbin.yarn.ApplicationID
-	0,  // 9: bobbin.yarn.ApplicationReport.state:type_name -> bobbin.yarn.ApplicationState
-	26, // 10: bobbin.yarn.ApplicationReport.final_status:type_name -> bobbin.yarn.FinalStatus
-	7,  // 11: bobbin.yarn.ApplicationReport.usage:type_name -> bobbin.yarn.Usage
-	27, // 12: bobbin.yarn.ApplicationReport.attempt:type_name -> bobbin.yarn.AttemptID
-	28, // 13: bobbin.yarn.ApplicationReport.master_token:type_name -> bobbin.rpc.Token
-	2,  // 14: bobbin.yarn.ApplicationReport.log_status:type_name -> bobbin.yarn.LogStatus
-	29, // 15: bobbin.yarn.ApplicationReport.priority:type_name -> bobbin.yarn.Priority
-	9,  // 16: bobbin.yarn.ApplicationReport.timeouts:type_name -> bobbin.yarn.ReportedTimeout
-	27, // 17: bobbin.yarn.AttemptReport.id:type_name -> bobbin.yarn.AttemptID
-	1,  // 18: bobbin.yarn.AttemptReport.state:type_name -> bobbin.yarn.AttemptState
-	30, // 19: bobbin.yarn.AttemptReport.master_container:type_name -> bobbin.yarn.ContainerID
-	30, // 20: bobbin.yarn.ContainerReport.id:type_name -> bobbin.yarn.ContainerID
-	22, // 21: bobbin.yarn.ContainerReport.resource:type_name -> bobbin.yarn.Resource
-	31, // 22: bobbin.yarn.ContainerReport.node:type_name -> bobbin.yarn.NodeID
-	29, // 23: bobbin.yarn.ContainerReport.priority:type_name -> bobbin.yarn.Priority
-	32, // 24: bobbin.yarn.ContainerReport.state:type_name -> bobbin.yarn.ContainerState
-	33, // 25: bobbin.yarn.ContainerReport.execution_type:type_name -> bobbin.yarn.ExecutionType
-	31, // 26: bobbin.yarn.NodeReport.id:type_name -> bobbin.yarn.NodeID
-	22, // 27: bobbin.yarn.NodeReport.used:type_name -> bobbin.yarn.Resource
-	22, // 28: bobbin.yarn.NodeReport.capability:type_name -> bobbin.yarn.Resource
-	3,  // 29: bobbin.yarn.NodeReport.state:type_name -> bobbin.yarn.NodeState
-	13, // 30: bobbin.yarn.NodeReport.containers_load:type_name -> bobbin.yarn.Utilization
-	13, // 31: bobbin.yarn.NodeReport.node_load:type_name -> bobbin.yarn.Utilization
-	4,  // 32: bobbin.yarn.NodeReport.update:type_name -> bobbin.yarn.NodeUpdate
-	22, // 33: bobbin.yarn.QueueLimits.guaranteed:type_name -> bobbin.yarn.Resource
-	22, // 34: bobbin.yarn.QueueLimits.maximum:type_name -> bobbin.yarn.Resource
-	22, // 35: bobbin.yarn.QueueLimits.configured_guaranteed:type_name -> bobbin.yarn.Resource
-	22, // 36: bobbin.yarn.QueueLimits.configured_maximum:type_name -> bobbin.yarn.Resource
-	18, // 37: bobbin.yarn.PartitionLimits.limits:type_name -> bobbin.yarn.QueueLimits
-	5,  // 38: bobbin.yarn.QueueInfo.state:type_name -> bobbin.yarn.QueueState
-	20, // 39: bobbin.yarn.QueueInfo.children:type_name -> bobbin.yarn.QueueInfo
-	10, // 40: bobbin.yarn.QueueInfo.applications:type_name -> bobbin.yarn.ApplicationReport
-	17, // 41: bobbin.yarn.QueueInfo.statistics:type_name -> bobbin.yarn.QueueStatistics
-	19, // 42: bobbin.yarn.QueueInfo.partitions:type_name -> bobbin.yarn.PartitionLimits
-	6,  // 43: bobbin.yarn.QueueACL.rights:type_name -> bobbin.yarn.QueueRight
-	44, // [44:44] is the sub-list for method output_type
-	44, // [44:44] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	26, // 9: bobbin.yarn.ApplicationReport.client_token:type_name -> bobbin.rpc.Token
+	0,  // 10: bobbin.yarn.ApplicationReport.state:type_name -> bobbin.yarn.ApplicationState
+	27, // 11: bobbin.yarn.ApplicationReport.final_status:type_name -> bobbin.yarn.FinalStatus
+	7,  // 12: bobbin.yarn.ApplicationReport.usage:type_name -> bobbin.yarn.Usage
+	28, // 13: bobbin.yarn.ApplicationReport.attempt:type_name -> bobbin.yarn.AttemptID
+	26, // 14: bobbin.yarn.ApplicationReport.master_token:type_name -> bobbin.rpc.Token
+	2,  // 15: bobbin.yarn.ApplicationReport.log_status:type_name -> bobbin.yarn.LogStatus
+	29, // 16: bobbin.yarn.ApplicationReport.priority:type_name -> bobbin.yarn.Priority
+	9,  // 17: bobbin.yarn.ApplicationReport.timeouts:type_name -> bobbin.yarn.ReportedTimeout
+	28, // 18: bobbin.yarn.AttemptReport.id:type_name -> bobbin.yarn.AttemptID
+	1,  // 19: bobbin.yarn.AttemptReport.state:type_name -> bobbin.yarn.AttemptState
+	30, // 20: bobbin.yarn.AttemptReport.master_container:type_name -> bobbin.yarn.ContainerID
+	30, // 21: bobbin.yarn.ContainerReport.id:type_name -> bobbin.yarn.ContainerID
+	22, // 22: bobbin.yarn.ContainerReport.resource:type_name -> bobbin.yarn.Resource
+	31, // 23: bobbin.yarn.ContainerReport.node:type_name -> bobbin.yarn.NodeID
+	29, // 24: bobbin.yarn.ContainerReport.priority:type_name -> bobbin.yarn.Priority
+	32, // 25: bobbin.yarn.ContainerReport.state:type_name -> bobbin.yarn.ContainerState
+	33, // 26: bobbin.yarn.ContainerReport.execution_type:type_name -> bobbin.yarn.ExecutionType
+	31, // 27: bobbin.yarn.NodeReport.id:type_name -> bobbin.yarn.NodeID
+	22, // 28: bobbin.yarn.NodeReport.used:type_name -> bobbin.yarn.Resource
+	22, // 29: bobbin.yarn.NodeReport.capability:type_name -> bobbin.yarn.Resource
+	3,  // 30: bobbin.yarn.NodeReport.state:type_name -> bobbin.yarn.NodeState
+	13, // 31: bobbin.yarn.NodeReport.containers_load:type_name -> bobbin.yarn.Utilization
+	13, // 32: bobbin.yarn.NodeReport.node_load:type_name -> bobbin.yarn.Utilization
+	4,  // 33: bobbin.yarn.NodeReport.update:type_name -> bobbin.yarn.NodeUpdate
+	22, // 34: bobbin.yarn.QueueLimits.guaranteed:type_name -> bobbin.yarn.Resource
+	22, // 35: bobbin.yarn.QueueLimits.maximum:type_name -> bobbin.yarn.Resource
+	22, // 36: bobbin.yarn.QueueLimits.configured_guaranteed:type_name -> bobbin.yarn.Resource
+	22, // 37: bobbin.yarn.QueueLimits.configured_maximum:type_name -> bobbin.yarn.Resource
+	18, // 38: bobbin.yarn.PartitionLimits.limits:type_name -> bobbin.yarn.QueueLimits
+	5,  // 39: bobbin.yarn.QueueInfo.state:type_name -> bobbin.yarn.QueueState
+	20, // 40: bobbin.yarn.QueueInfo.children:type_name -> bobbin.yarn.QueueInfo
+	10, // 41: bobbin.yarn.QueueInfo.applications:type_name -> bobbin.yarn.ApplicationReport
+	17, // 42: bobbin.yarn.QueueInfo.statistics:type_name -> bobbin.yarn.QueueStatistics
+	19, // 43: bobbin.yarn.QueueInfo.partitions:type_name -> bobbin.yarn.PartitionLimits
+	6,  // 44: bobbin.yarn.QueueACL.rights:type_name -> bobbin.yarn.QueueRight
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_bobbin_yarn_reports_proto_init() }
