@@ -30,6 +30,8 @@ type Config struct {
 	Load string
 	// SharedDisk lets nodes use file: paths. Without it they fail, as on a node that lacks the client's files.
 	SharedDisk bool
+	// Faults are injected at the start, after Load.
+	Faults []Fault
 
 	// HadoopHome is the Hadoop that Java containers run on, $HADOOP_HOME if unset.
 	HadoopHome string

@@ -22,6 +22,7 @@ type Cluster struct {
 	env    *env.Env
 	ports  *ports.Set
 	services
+	injections injections
 
 	closers []func() error // in the order of starting
 	resets  []func()       // likewise
@@ -57,7 +58,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		return nil, errors.Join(err, c.Close())
 	}
 	listening.Serve()
-	if err := c.load(ctx); err != nil {
+	if err := c.prepare(ctx); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil

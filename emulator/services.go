@@ -28,6 +28,7 @@ func (c *Cluster) startServices() error {
 		c.startMaster,
 		c.startNodes,
 		c.startControl,
+		c.startFaults,
 	} {
 		if err := start(); err != nil {
 			return err

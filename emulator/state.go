@@ -27,12 +27,21 @@ func (c *Cluster) Advance(d time.Duration) {
 	c.env.Clock.Advance(max(d, 0))
 }
 
-// Reset kills and forgets all applications, and puts HDFS back as it was at the start. The addresses stay.
+// Reset kills and forgets all applications, and puts HDFS and faults back as they were at the start.
+// The addresses stay.
 func (c *Cluster) Reset(ctx context.Context) error {
 	for _, reset := range slices.Backward(c.resets) {
 		reset()
 	}
-	return c.load(ctx)
+	return c.prepare(ctx)
+}
+
+// prepare brings an empty cluster into the state that Config describes.
+func (c *Cluster) prepare(ctx context.Context) error {
+	if err := c.load(ctx); err != nil {
+		return err
+	}
+	return c.injectConfigured()
 }
 
 // load copies Config.Load to the root of HDFS.

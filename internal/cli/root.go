@@ -16,6 +16,7 @@ import (
 	"github.com/bobbin/bobbin/internal/cli/command"
 	"github.com/bobbin/bobbin/internal/cli/confcmd"
 	"github.com/bobbin/bobbin/internal/cli/doctorcmd"
+	"github.com/bobbin/bobbin/internal/cli/faultcmd"
 	"github.com/bobbin/bobbin/internal/cli/flinkcmd"
 	"github.com/bobbin/bobbin/internal/cli/fscmd"
 	"github.com/bobbin/bobbin/internal/cli/jobcmd"
@@ -53,6 +54,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(clustercmd.Up(), clustercmd.Exec())
 	root.AddCommand(confcmd.Command())
+	root.AddCommand(faultcmd.Command())
 	root.AddCommand(flinkcmd.Command())
 	root.AddCommand(fscmd.Command())
 	root.AddCommand(streamingcmd.Command(), jobcmd.Command())

@@ -7,38 +7,30 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // Kind is what goes wrong.
 type Kind string
 
-// The kinds. Services ask about some where they would show; the others are brought about when they are injected.
+// The kinds. A service asks about one at the point where it would show.
 const (
-	Call                Kind = "" // an RPC or REST call fails, is late or loses its reply
-	SafeMode            Kind = "safe-mode"
+	Call                Kind = "call"
 	DiskFull            Kind = "disk-full"
 	DataNodeUnreachable Kind = "datanode-unreachable"
 	NoDataNode          Kind = "no-datanode"
-	NodeLost            Kind = "node-lost"
-	NodeUnhealthy       Kind = "node-unhealthy"
-	QueueFull           Kind = "queue-full"
 	MemoryKill          Kind = "memory-kill"
-	Restart             Kind = "rm-restart"
 )
 
-// Rule says where and when a fault strikes and, for a Call, what it does.
+// Rule says where and when a fault strikes.
 type Rule struct {
 	Kind    Kind
-	Subject string // a call's name or a queue, in which * stands for any text; empty for all
+	Subject string // a call's name or a container's, in which * stands for any text; empty for all
 
 	Skip, Times int     // occasions to let pass first, and then to strike on; 0 times is no limit
 	Chance      float64 // 0 is always
 	Seed        uint64
 
-	Delay     time.Duration
-	Error     error
-	DropReply bool
+	Owner any // for the one who added the rule, to find what it is to do
 }
 
 // Fault is a rule in force.

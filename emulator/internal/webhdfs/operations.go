@@ -69,3 +69,12 @@ func leftOut(op string) bool {
 		SETSTORAGEPOLICY UNSETSTORAGEPOLICY GETSTORAGEPOLICY GETALLSTORAGEPOLICY SATISFYSTORAGEPOLICY SETQUOTABYSTORAGETYPE
 		ENABLEECPOLICY DISABLEECPOLICY SETECPOLICY UNSETECPOLICY GETECPOLICY GETECPOLICIES GETECCODECS GETSNAPSHOTDIFFLISTING`), op)
 }
+
+// Operations lists the ops that are served.
+func Operations() (names []string) {
+	for key := range nameNodeOperations() {
+		_, name, _ := strings.Cut(key, " ")
+		names = append(names, name)
+	}
+	return names
+}

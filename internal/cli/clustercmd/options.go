@@ -17,6 +17,7 @@ type options struct {
 	config    emulator.Config
 	settings  []string
 	stubs     []string
+	faults    []string
 	jars      string
 	confDir   string
 	freePorts bool
@@ -35,6 +36,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.StringArrayVarP(&o.settings, "define", "D", nil, "set a Hadoop `KEY=VALUE` for the daemons and their clients")
 	flags.StringVar(&o.config.Load, "load", "", "copy the contents of `DIR` to the root of HDFS")
 	flags.StringArrayVar(&o.stubs, "stub", nil, "check the launch of `NAME[,finishes|fails][,after=2s]` (flink, spark or a main class), and run no JVM")
+	flags.StringArrayVar(&o.faults, "fault", nil, "inject the fault `SPEC`, as in op=create,delay=2s (see bobbin fault --help)")
 	flags.BoolVar(&o.config.SharedDisk, "shared-disk", false, "let nodes use file: paths")
 	flags.StringVar(&o.jars, "jars", "", "run Java containers on this `CLASSPATH` of Hadoop's jars, not on $HADOOP_HOME")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "log what the daemons do")
@@ -78,6 +80,13 @@ func (o *options) emulatorConfig(cmd *cobra.Command) (emulator.Config, error) {
 			return config, err
 		}
 		config.Stubs = append(config.Stubs, stub)
+	}
+	for _, spec := range o.faults {
+		fault, err := emulator.ParseFault(spec)
+		if err != nil {
+			return config, err
+		}
+		config.Faults = append(config.Faults, fault)
 	}
 	level := slog.LevelWarn
 	if o.verbose {
