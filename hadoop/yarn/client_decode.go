@@ -8,8 +8,6 @@ import (
 	"github.com/bobbin/bobbin/internal/token"
 )
 
-const expiryLayout = "2006-01-02T15:04:05.000-0700"
-
 func timeFrom(millis int64) time.Time {
 	if millis <= 0 {
 		return time.Time{}
@@ -68,7 +66,7 @@ func usageFrom(p *yarnpb.Usage) Usage {
 
 func lifetimeFrom(timeouts []*yarnpb.ReportedTimeout) Lifetime {
 	for _, reported := range timeouts {
-		if expires, err := time.Parse(expiryLayout, reported.Timeout.GetExpiry()); err == nil { // else it is UNLIMITED
+		if expires, err := time.Parse(ExpiryLayout, reported.Timeout.GetExpiry()); err == nil { // else it is UNLIMITED
 			return Lifetime{expires, time.Duration(reported.Timeout.GetRemainingSeconds()) * time.Second}
 		}
 	}
@@ -97,6 +95,7 @@ func containerFrom(p *yarnpb.ContainerReport) ContainerReport {
 		Node: nodeIDFrom(p.Node), NodeURL: p.GetNodeUrl(), LogURL: p.GetLogUrl(),
 		ExitStatus: int(p.GetExitStatus()), Diagnostics: p.GetDiagnostics(),
 		Created: timeFrom(p.GetCreated()), Finished: timeFrom(p.GetFinished()),
+		ExecutionType: yarnpb.Word[string](p.ExecutionType), ExposedPorts: p.GetExposedPorts(),
 	}
 }
 

@@ -91,12 +91,12 @@ func (c *Client) SetPriority(ctx context.Context, id ApplicationID, priority int
 func (c *Client) SetExpiry(ctx context.Context, id ApplicationID, expiry time.Time) (time.Time, error) {
 	var response yarnpb.TimeoutsResponse
 	request := &yarnpb.TimeoutsRequest{Id: id.proto(), Timeouts: []*yarnpb.TimeoutUpdate{
-		{Type: yarnpb.TimeoutType_TIMEOUT_LIFETIME.Enum(), Expiry: new(expiry.Format(expiryLayout))},
+		{Type: yarnpb.TimeoutType_TIMEOUT_LIFETIME.Enum(), Expiry: new(expiry.Format(ExpiryLayout))},
 	}}
 	if err := c.rpc.Call(ctx, "updateApplicationTimeouts", request, &response); err != nil || len(response.Timeouts) == 0 {
 		return expiry, err
 	}
-	return time.Parse(expiryLayout, response.Timeouts[0].GetExpiry())
+	return time.Parse(ExpiryLayout, response.Timeouts[0].GetExpiry())
 }
 
 // FailAttempt fails an attempt, so that the application starts another if it may.

@@ -92,6 +92,17 @@ type Lifetime struct {
 	Remaining time.Duration `json:"remaining"`
 }
 
+// ExpiryLayout is how Hadoop writes the end of a lifetime.
+const ExpiryLayout = "2006-01-02T15:04:05.000-0700"
+
+// Text is the lifetime as Hadoop reports it: UNLIMITED and -1 if it has no end.
+func (l Lifetime) Text() (expiry string, remainingSeconds int64) {
+	if l.Expires.IsZero() {
+		return "UNLIMITED", -1
+	}
+	return l.Expires.Format(ExpiryLayout), int64(l.Remaining / time.Second)
+}
+
 // Usage is what an application holds and has held. Hadoop gives -1 for the amounts of one that has ended.
 type Usage struct {
 	Containers             int      `json:"containers"`
@@ -185,4 +196,7 @@ type ContainerReport struct {
 	Diagnostics string         `json:"diagnostics"`
 	Created     time.Time      `json:"created,omitzero"`
 	Finished    time.Time      `json:"finished,omitzero"`
+
+	ExecutionType string `json:"executionType"` // GUARANTEED or OPPORTUNISTIC
+	ExposedPorts  string `json:"exposedPorts,omitempty"`
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/bobbin/bobbin/internal/cli/fscmd"
 	"github.com/bobbin/bobbin/internal/cli/jobcmd"
 	"github.com/bobbin/bobbin/internal/cli/streamingcmd"
+	"github.com/bobbin/bobbin/internal/cli/yarncmd"
 )
 
 // Main runs the command line of this process and returns its exit status.
@@ -59,6 +60,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(fscmd.Command())
 	root.AddCommand(streamingcmd.Command(), jobcmd.Command())
 	root.AddCommand(doctorcmd.Command())
+	root.AddCommand(yarncmd.Command())
 	root.AddCommand(versionCommand())
 	return root
 }

@@ -25,6 +25,8 @@ const (
 	OutputAlreadyExists  Class = "org.apache.hadoop.mapred.FileAlreadyExistsException"
 	Yarn                 Class = "org.apache.hadoop.yarn.exceptions.YarnException"
 	ApplicationNotFound  Class = "org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException"
+	AttemptNotFound      Class = "org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException"
+	ContainerNotFound    Class = "org.apache.hadoop.yarn.exceptions.ContainerNotFoundException"
 )
 
 // Errorf makes an exception of this class.

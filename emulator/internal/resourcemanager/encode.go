@@ -46,7 +46,7 @@ func resourceTypes() []*yarnpb.ResourceTypeInfo {
 }
 
 func encodeApplication(r yarn.ApplicationReport) *yarnpb.ApplicationReport {
-	expiry, remaining := LifetimeText(r.Lifetime)
+	expiry, remaining := r.Lifetime.Text()
 	lifetime := yarnpb.TimeoutType_TIMEOUT_LIFETIME.Enum()
 	p := &yarnpb.ApplicationReport{
 		Id: yarnwire.ApplicationID(r.ID), Attempt: yarnwire.AttemptID(r.Attempt), Name: &r.Name, Type: &r.Type, User: &r.User, Queue: &r.Queue,
@@ -62,14 +62,6 @@ func encodeApplication(r yarn.ApplicationReport) *yarnpb.ApplicationReport {
 		p.MasterNodeLabel = &r.MasterNodeLabel
 	}
 	return p
-}
-
-// LifetimeText is a lifetime as Hadoop reports it.
-func LifetimeText(l yarn.Lifetime) (expiry string, remainingSeconds int64) {
-	if l.Expires.IsZero() {
-		return "UNLIMITED", -1
-	}
-	return l.Expires.Format(scheduler.TimeLayout), int64(l.Remaining / time.Second)
 }
 
 func encodeUsage(u yarn.Usage) *yarnpb.Usage {

@@ -7,9 +7,6 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
-// TimeLayout is the ISO 8601 of Hadoop's Times class.
-const TimeLayout = "2006-01-02T15:04:05.000-0700"
-
 func (s *Scheduler) findToModify(user string, id yarn.ApplicationID) (*application, error) {
 	app, err := s.find(id)
 	if err == nil && !s.may(user, yarn.ModifyApp, app) {
@@ -101,22 +98,22 @@ func (s *Scheduler) SetPriority(user string, id yarn.ApplicationID, priority int
 	return app.priority, nil
 }
 
-// SetExpiry moves the end of an application's lifetime, given in TimeLayout, and returns it as the queue allows it.
+// SetExpiry moves the end of an application's lifetime, given in yarn.ExpiryLayout, and returns it as the queue allows it.
 func (s *Scheduler) SetExpiry(user string, id yarn.ApplicationID, expiry string) (string, error) {
 	app, err := s.findToModify(user, id)
 	if err != nil || app.state.Ended() {
 		return expiry, err
 	}
-	at, err := time.Parse(TimeLayout, expiry)
+	at, err := time.Parse(yarn.ExpiryLayout, expiry)
 	if err != nil {
 		return "", exception.Yarn.Errorf("Expire time is not in ISO8601 format. ISO8601 supported format is "+
 			"yyyy-MM-dd'T'HH:mm:ss.SSSZ. Configured timeout value is %s", expiry)
 	}
 	if now := s.world.Now(); at.Before(now) {
-		return "", exception.Yarn.Errorf("Expire time is less than current time, current-time=%s expire-time=%s", now.Format(TimeLayout), expiry)
+		return "", exception.Yarn.Errorf("Expire time is less than current time, current-time=%s expire-time=%s", now.Format(yarn.ExpiryLayout), expiry)
 	}
 	if latest := app.submitted.Add(app.queue.maxLifetime); app.queue.maxLifetime > 0 && at.After(latest) {
-		at, expiry = latest, latest.Format(TimeLayout)
+		at, expiry = latest, latest.Format(yarn.ExpiryLayout)
 	}
 	app.expires = at
 	s.wakeBy(at)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/exception"
 )
 
 // Registration is a master's first word.
@@ -107,7 +108,7 @@ func (at *attempt) handOver(containers []*container) (handed []Container, newNod
 func (s *Scheduler) Allocate(id yarn.AttemptID, beat Heartbeat) (Allocation, error) {
 	at := s.liveAttempt(id)
 	if at == nil {
-		return Allocation{}, AttemptNotFound.Errorf("Application attempt %s doesn't exist in ApplicationMasterService cache.", id)
+		return Allocation{}, exception.AttemptNotFound.Errorf("Application attempt %s doesn't exist in ApplicationMasterService cache.", id)
 	}
 	s.heard(at)
 	next := (beat.ResponseID + 1) & math.MaxInt32

@@ -191,7 +191,7 @@ func (s *Scheduler) findToView(user string, id yarn.ApplicationID) (*application
 
 func (app *application) attempt(id yarn.AttemptID) (*attempt, error) {
 	if id.Number < 1 || int(id.Number) > len(app.attempts) {
-		return nil, AttemptNotFound.Errorf("ApplicationAttempt with id '%s' doesn't exist in RM.", id)
+		return nil, exception.AttemptNotFound.Errorf("ApplicationAttempt with id '%s' doesn't exist in RM.", id)
 	}
 	return app.attempts[id.Number-1], nil
 }
@@ -257,7 +257,7 @@ func (s *Scheduler) Container(user string, id yarn.ContainerID) (yarn.ContainerR
 	if c := s.containers[id]; c != nil {
 		return s.containerReport(c), nil
 	}
-	return yarn.ContainerReport{}, ContainerNotFound.Errorf("Container with id '%s' doesn't exist in RM.", id)
+	return yarn.ContainerReport{}, exception.ContainerNotFound.Errorf("Container with id '%s' doesn't exist in RM.", id)
 }
 
 func (s *Scheduler) containerReport(c *container) yarn.ContainerReport {

@@ -20,8 +20,6 @@ const (
 	InvalidRelease         exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidContainerReleaseException"
 	InvalidMasterRequest   exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException"
 	MasterNotRegistered    exception.Class = "org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException"
-	AttemptNotFound        exception.Class = "org.apache.hadoop.yarn.exceptions.ApplicationAttemptNotFoundException"
-	ContainerNotFound      exception.Class = "org.apache.hadoop.yarn.exceptions.ContainerNotFoundException"
 )
 
 // World is what the scheduler may ask of its surroundings.

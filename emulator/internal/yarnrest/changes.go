@@ -25,7 +25,7 @@ func priorityReply(r yarn.ApplicationReport) rest.Reply {
 }
 
 func timeoutReply(r yarn.ApplicationReport) rest.Reply {
-	expiry, remaining := resourcemanager.LifetimeText(r.Lifetime)
+	expiry, remaining := r.Lifetime.Text()
 	return rest.Document("timeout", rest.Fields("type", "LIFETIME", "expiryTime", expiry, "remainingTimeInSeconds", remaining))
 }
 
