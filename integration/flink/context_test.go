@@ -3,6 +3,7 @@
 package flink
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path"
@@ -74,8 +75,15 @@ func compare(t *testing.T, c *clusters.Cluster, f *clusters.Flink, mode string, 
 // capture ends the client once it has submitted, since a stub has no job to tell it about.
 func capture(t *testing.T, c *clusters.Cluster, client *exec.Cmd) sent {
 	before := len(c.Emulator.Submissions())
-	client.Stderr = t.Output()
+	var printed bytes.Buffer
+	client.Stderr = &printed
 	require.NoError(t, client.Start())
+	defer func() {
+		_ = client.Process.Signal(syscall.SIGTERM)
+		if _ = client.Wait(); t.Failed() {
+			t.Log(&printed)
+		}
+	}()
 	require.Eventually(t, func() bool { return len(c.Emulator.Submissions()) > before }, 2*time.Minute, 20*time.Millisecond)
 	s := c.Emulator.Submissions()[before].Submission
 	rm := resourceManager(t, c)
@@ -84,8 +92,6 @@ func capture(t *testing.T, c *clusters.Cluster, client *exec.Cmd) sent {
 	require.Equal(t, yarn.StateRunning, report.State, report.Diagnostics)
 	settings := shippedSettings(t, c, s)
 	require.NoError(t, rm.Kill(t.Context(), s.ID, ""))
-	_ = client.Process.Signal(syscall.SIGTERM)
-	_ = client.Wait()
 	return sent{steady(s), settings}
 }
 

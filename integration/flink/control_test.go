@@ -132,7 +132,8 @@ func TestProvidedFlinkRunsForAUserWithASpace(t *testing.T) {
 	counts, err := files.ReadFile(t.Context(), out)
 	require.NoError(t, err)
 	assert.Contains(t, string(counts), "thread\t300")
-	left, err := files.List(t.Context(), home.Join(".flink"))
-	require.NoError(t, err)
-	assert.Empty(t, left)
+	assert.Eventually(t, func() bool { // the JobManager removes its files after it has unregistered
+		left, err := files.List(t.Context(), home.Join(".flink"))
+		return err == nil && len(left) == 0
+	}, 30*time.Second, 100*time.Millisecond)
 }

@@ -10,12 +10,17 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
 
-// patience is how long an application may wait for its container before the log says why.
-const patience = 3 * time.Second
+const (
+	// patience is how long an application may wait for its container before the log says why.
+	patience = 3 * time.Second
+
+	// cleanUpTimeout bounds the tidying that goes on after the caller's context has ended.
+	cleanUpTimeout = 10 * time.Second
+)
 
 // Cluster is a Flink cluster that is, or was, running.
 type Cluster struct {
@@ -23,7 +28,7 @@ type Cluster struct {
 	URL string             `json:"url"`                    // of the JobManager's web interface and REST API
 
 	client  *Client
-	staging fs.Path // known only to the client that deployed it
+	staging *staging.Folder // known only to the client that deployed it
 }
 
 // Attach finds the cluster of a YARN application, whoever deployed it. It waits for one that is still starting.
@@ -72,13 +77,13 @@ func (c *Cluster) awaitRunning(ctx context.Context) error {
 }
 
 // abandon undoes a deployment that failed or was interrupted. Its files stay unless the application has surely ended.
-func (c *Cluster) abandon(ctx context.Context) error {
+func (c *Cluster) abandon(ctx context.Context, cause error) error {
 	killing, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
 	defer cancel()
 	if err := c.client.rm.Kill(killing, c.ID, "the Flink client gave up the deployment"); err != nil {
-		return fmt.Errorf("%s could not be killed, so %s was kept: %w", c.ID, c.staging, err)
+		return fmt.Errorf("%w; %s could not be killed, so its files stay in %s: %w", cause, c.ID, c.staging.Path, err)
 	}
-	return c.client.discard(ctx, c.staging)
+	return c.staging.Abandon(ctx, cause)
 }
 
 // Wait returns when the YARN application has ended, with a [*FailedError] unless it succeeded. An application cluster
@@ -92,8 +97,8 @@ func (c *Cluster) Wait(ctx context.Context) error {
 		return err
 	}
 	failure := c.client.failure(ctx, report, false)
-	if report.State != yarn.StateFinished && c.staging != (fs.Path{}) { // the JobManager had no chance to remove it
-		return errors.Join(failure, c.client.discard(ctx, c.staging))
+	if report.State != yarn.StateFinished && c.staging != nil { // the JobManager had no chance to remove it
+		return c.staging.Abandon(ctx, failure)
 	}
 	return failure
 }

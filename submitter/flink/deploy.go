@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
 
 // RunApplication deploys a cluster that runs the job's main, and returns once the cluster runs. That says nothing yet
@@ -51,12 +51,9 @@ func (c *Client) DryRun(ctx context.Context, mode Mode, job Job) (yarn.Submissio
 	if err != nil {
 		return yarn.Submission{}, err
 	}
-	stored := map[*file]fs.Status{}
-	for _, f := range d.uploads() {
-		stored[f] = fs.Status{Path: d.stagingDir(d.submission.ID).Join(f.key), Length: f.size()}
-	}
+	stored, err := upload(ctx, staging.New(c.files, d.stagingDir(d.submission.ID), true), d.uploads(), d.replication)
 	d.submission.Master = c.launchContext(d, stored)
-	return d.submission, nil
+	return d.submission, err
 }
 
 func (d *deployment) uploads() []*file {
@@ -71,26 +68,20 @@ func (c *Client) deploy(ctx context.Context, d *deployment) (*Cluster, error) {
 	if err := d.assign(id); err != nil {
 		return nil, err
 	}
-	cluster := &Cluster{ID: id, client: c, staging: d.stagingDir(id)}
-	if err := c.files.Mkdirs(ctx, cluster.staging, 0o700); err != nil {
-		return nil, fmt.Errorf("making the staging folder (yarn.staging-directory): %w", err)
-	}
+	cluster := &Cluster{ID: id, client: c, staging: staging.New(c.files, d.stagingDir(id), false)}
 	uploads := d.uploads()
-	c.logf("Uploading %d files to %s", len(uploads), cluster.staging)
-	stored, err := c.upload(ctx, uploads, cluster.staging, fs.CreateOptions{Replication: d.replication})
-	if err == nil {
-		d.submission.Master = c.launchContext(d, stored)
-		_, err = c.rm.Submit(ctx, d.submission)
+	c.logf("Uploading %d files to %s", len(uploads), cluster.staging.Path)
+	stored, err := upload(ctx, cluster.staging, uploads, d.replication)
+	if err != nil {
+		return nil, cluster.staging.Abandon(ctx, err)
 	}
-	switch {
-	case errors.Is(err, yarn.ErrOutcomeUnknown):
-		return nil, errors.Join(err, cluster.abandon(ctx))
-	case err != nil:
-		return nil, errors.Join(err, c.discard(ctx, cluster.staging))
+	d.submission.Master = c.launchContext(d, stored)
+	if _, err := cluster.staging.Submit(ctx, c.rm, d.submission); err != nil {
+		return nil, err
 	}
 	c.logf("Submitted application %s (Flink %s, %s)", id, d.version, d.mode)
 	if err := cluster.awaitRunning(ctx); err != nil {
-		return nil, errors.Join(err, cluster.abandon(ctx))
+		return nil, cluster.abandon(ctx, err)
 	}
 	return cluster, nil
 }

@@ -149,5 +149,5 @@ func TestProvidedFlinkIsUploadedOnceAndNeedsNoInstallation(t *testing.T) {
 
 	require.NoError(t, files.SetPermission(ctx, fs.Path{Path: "/flink"}, 0o750))
 	_, err = client.StartSession(ctx)
-	assert.ErrorContains(t, err, "/flink is not publicly accessible")
+	assert.ErrorContains(t, err, "is not publicly accessible")
 }

@@ -2,13 +2,12 @@ package flink
 
 import (
 	"fmt"
-	"net/url"
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
 
 // launchContext describes the JobManager's container, given where the files that needed uploading are.
@@ -87,19 +86,10 @@ func (c *Client) setClassPaths(env map[string]string, flink []string) {
 }
 
 func (f *file) resource(status fs.Status) yarn.LocalResource {
-	authority := url.URL{Host: status.Path.Authority}
-	port, _ := strconv.Atoi(authority.Port())
-	resource := yarn.LocalResource{
-		URL:  yarn.URL{Scheme: status.Path.Scheme, Host: strings.TrimSuffix(authority.Host, ":"+authority.Port()), Port: port, Path: status.Path.Path},
-		Size: status.Length, Type: f.kind, Visibility: yarn.Application,
-	}
-	if !status.ModTime.IsZero() {
-		resource.Timestamp = status.ModTime.UnixMilli()
-	}
 	if f.public {
-		resource.Visibility = yarn.Public
+		return staging.Resource(status, f.kind, yarn.Public)
 	}
-	return resource
+	return staging.Resource(status, f.kind, yarn.Application)
 }
 
 func (v Version) hasJSONDescriptors() bool { return v.AtLeast(1, 19) }

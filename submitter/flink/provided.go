@@ -11,7 +11,10 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/hadoop/fs"
+	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
+
+const openFolder fs.Permission = 0o755
 
 // Provide copies the installation's lib and plugins to a new folder on the cluster, such as hdfs:///flink/1.20, and
 // returns the list to give as yarn.provided.lib.dirs. Submissions then upload only the job, and nodes keep Flink between
@@ -54,32 +57,28 @@ func inventory(files []*file) (lines []string) {
 	return lines
 }
 
-func (c *Client) publish(ctx context.Context, files []*file, target fs.Path) (err error) {
-	partial := target.Parent().Join("." + target.Name() + "." + rand.Text()[:8])
-	if err := c.files.Mkdirs(ctx, partial, 0o755); err != nil {
+func (c *Client) publish(ctx context.Context, files []*file, target fs.Path) error {
+	if err := c.files.Mkdirs(ctx, target.Parent(), openFolder); err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, c.discard(ctx, partial))
-		}
-	}()
-	if err := c.checkOpen(ctx, target.Parent(), map[fs.Path]bool{}); err != nil {
+	if err := c.checkPublic(ctx, fs.Status{Path: target, Permission: openFolder}); err != nil {
 		return err
 	}
-	if _, err := c.upload(ctx, files, partial, fs.CreateOptions{Permission: 0o644, IgnoreUmask: true}); err != nil {
-		return err
-	}
-	opened := map[fs.Path]bool{partial.Parent(): true}
+	partial := staging.New(c.files, target.Parent().Join("."+target.Name()+"."+rand.Text()[:8]), false)
+	_, err := upload(ctx, partial, files, 0)
+	opened := map[fs.Path]bool{target.Parent(): true}
 	for _, f := range files {
-		for dir := partial.Join(f.key).Parent(); !opened[dir]; dir = dir.Parent() {
-			opened[dir] = true
-			if err := c.files.SetPermission(ctx, dir, 0o755); err != nil { // whatever the umask is
-				return err
-			}
+		for dir := partial.Path.Join(f.key).Parent(); err == nil && !opened[dir]; dir = dir.Parent() {
+			opened[dir], err = true, c.files.SetPermission(ctx, dir, openFolder)
 		}
 	}
-	return c.files.Replace(ctx, partial, target)
+	if err == nil {
+		err = c.files.Replace(ctx, partial.Path, target)
+	}
+	if err != nil {
+		return partial.Abandon(ctx, err)
+	}
+	return nil
 }
 
 // remotePath reads a path on the cluster. One without a scheme is on the default file system.
@@ -97,13 +96,12 @@ func (c *Client) remotePath(what, text string) (fs.Path, error) {
 // provided is the distribution that lies on the cluster.
 func (c *Client) provided(ctx context.Context, dirs []string) (s shipment, err error) {
 	var dists []string
-	open := map[fs.Path]bool{}
 	for _, text := range dirs {
 		dir, err := c.remotePath(providedKey, text)
 		if err != nil {
 			return s, err
 		}
-		files, err := c.publicFiles(ctx, dir, open)
+		files, err := c.publicFiles(ctx, dir)
 		if err != nil {
 			return s, fmt.Errorf("%s: %w", providedKey, err)
 		}
@@ -121,33 +119,22 @@ func (c *Client) provided(ctx context.Context, dirs []string) (s shipment, err e
 	return s, exactlyOneDist(providedKey, dists)
 }
 
-func (c *Client) publicFiles(ctx context.Context, dir fs.Path, open map[fs.Path]bool) ([]*file, error) {
+// publicFiles checks the folders above the first file only, since the others share most of them.
+func (c *Client) publicFiles(ctx context.Context, dir fs.Path) ([]*file, error) {
 	files, err := c.walk(ctx, dir, dir.Name())
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range files {
-		if f.public = true; f.source.Permission&0o004 == 0 {
-			return nil, notPublic(f.source)
+	for i, f := range files {
+		if f.public = true; err == nil && (i == 0 || f.source.Permission != files[0].source.Permission) {
+			err = c.checkPublic(ctx, f.source)
 		}
 	}
-	return files, c.checkOpen(ctx, dir, open)
+	return files, err
 }
 
-// checkOpen checks that anyone may pass through dir and the folders above it, as FSDownload does of a public resource.
-func (c *Client) checkOpen(ctx context.Context, dir fs.Path, known map[fs.Path]bool) error {
-	for ; !known[dir]; dir = dir.Parent() {
-		status, err := c.files.Stat(ctx, dir)
-		if err != nil {
-			return err
-		}
-		if known[dir] = true; status.Permission&0o001 == 0 {
-			return notPublic(status)
-		}
+func (c *Client) checkPublic(ctx context.Context, status fs.Status) error {
+	public, err := staging.IsPublic(ctx, c.files, status)
+	if err == nil && !public {
+		return fmt.Errorf("%s is not publicly accessible, so nodes would refuse it: others must be able to read it, "+
+			"and to enter every folder above it", status.Path)
 	}
-	return nil
-}
-
-func notPublic(status fs.Status) error {
-	return fmt.Errorf("%s is not publicly accessible (%s), so nodes would refuse to share it", status.Path, status.Permission)
+	return err
 }

@@ -3,38 +3,29 @@ package flink
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bobbin/bobbin/hadoop/fs"
+	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
 
-const (
-	parallelUploads = 6
+const parallelUploads = 8
 
-	// cleanUpTimeout bounds the tidying that goes on after the caller's context has ended.
-	cleanUpTimeout = 10 * time.Second
-)
-
-// upload stores files in dir under their keys, the largest first, and describes the copies.
-func (c *Client) upload(ctx context.Context, files []*file, dir fs.Path, options fs.CreateOptions) (map[*file]fs.Status, error) {
+// upload makes the folder, stores files in it under their keys, the largest first, and describes the copies.
+func upload(ctx context.Context, folder *staging.Folder, files []*file, replication int) (map[*file]fs.Status, error) {
+	if err := folder.Mkdir(ctx, ""); err != nil {
+		return nil, err
+	}
 	var mu sync.Mutex
 	stored := map[*file]fs.Status{}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelUploads)
 	for _, f := range slices.SortedFunc(slices.Values(files), func(a, b *file) int { return cmp.Compare(b.size(), a.size()) }) {
 		group.Go(func() error {
-			target := dir.Join(f.key)
-			if err := c.store(ctx, f, target, options); err != nil {
-				return fmt.Errorf("uploading %s: %w", f.key, err)
-			}
-			status, err := c.files.Stat(ctx, target)
+			status, err := f.store(ctx, folder, replication)
 			mu.Lock()
 			defer mu.Unlock()
 			stored[f] = status
@@ -44,29 +35,9 @@ func (c *Client) upload(ctx context.Context, files []*file, dir fs.Path, options
 	return stored, group.Wait()
 }
 
-func (c *Client) store(ctx context.Context, f *file, target fs.Path, options fs.CreateOptions) error {
+func (f *file) store(ctx context.Context, folder *staging.Folder, replication int) (fs.Status, error) {
 	if f.source.Path == (fs.Path{}) {
-		return c.files.WriteFile(ctx, target, f.data, options)
+		return folder.Write(ctx, f.key, f.data, replication)
 	}
-	in, err := c.files.Open(ctx, f.source.Path)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := c.files.Create(ctx, target, options)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return cmp.Or(err, out.Close())
-}
-
-// discard removes a folder that we made, even if ctx has ended.
-func (c *Client) discard(ctx context.Context, dir fs.Path) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
-	defer cancel()
-	if err := c.files.Delete(ctx, dir, true); err != nil {
-		return errors.New(dir.String() + " could not be removed: " + err.Error())
-	}
-	return nil
+	return folder.Upload(ctx, f.key, f.source, replication)
 }

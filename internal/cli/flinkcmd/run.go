@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bobbin/bobbin/internal/cli/submitting"
 	"github.com/bobbin/bobbin/submitter/flink"
 )
 
@@ -161,11 +162,7 @@ func (i *invocation) run() error {
 
 // announce says where the job runs, and what chose that.
 func (i *invocation) announce(mode flink.Mode) {
-	source := "no site files were found"
-	if dir := i.site.Dir(); dir != "" {
-		source = "site files in " + dir
-	}
-	i.logf("Running on YARN as %s (%s)", mode, source)
+	submitting.AnnounceYARN(i.cmd.ErrOrStderr(), i.site, targetKey+" is "+string(mode))
 }
 
 func (i *invocation) follow(cluster *flink.Cluster) error {
