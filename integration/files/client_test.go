@@ -14,8 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
+	"github.com/bobbin/bobbin/integration/internal/clusters"
 )
 
 const blockSize = 1 << 20
@@ -31,6 +33,13 @@ func TestClientOnLocalDisk(t *testing.T) {
 		client, err := fs.New(conf.New())
 		require.NoError(t, err)
 		return place{client, fs.LocalPath(t.TempDir())}
+	})
+}
+
+func TestClientOnEmulator(t *testing.T) {
+	testClient(t, func(t *testing.T) place {
+		cluster := &clusters.Cluster{Conf: emulator.StartT(t, emulator.Config{}).Conf()}
+		return place{cluster.Files(t), cluster.TempDir(t)}
 	})
 }
 
