@@ -61,10 +61,9 @@ func ReadFormat(settings *conf.Reader) (*Format, error) {
 	case streaming + "AutoInputFormat":
 		f.open, f.delimiter = openEither, delimiter
 	case streaming + "StreamInputFormat":
-		if reader := settings.Trimmed("stream.recordreader.class", ""); reader != "" {
-			return nil, record.Unsupported("record reader", reader)
+		if err := f.readRecordReader(settings); err != nil {
+			return nil, err
 		}
-		f.open, f.separator = openKeyValue, readSeparator(settings)
 	default:
 		return nil, record.Unsupported("input format", class)
 	}
