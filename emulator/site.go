@@ -52,6 +52,11 @@ func wellSetUp() [][2]string {
 		{"yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"},
 		// All nodes have one host name, so a master that shunned one would shun them all.
 		{"yarn.app.mapreduce.am.job.node-blacklisting.enable", "false"},
+		// The emulator answers at once, so masters and clients need not wait a second between their questions.
+		{"yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", "50"},
+		{"mapreduce.client.progressmonitor.pollinterval", "100"},
+		{"mapreduce.client.completion.pollinterval", "100"},
+		{"yarn.client.application-client-protocol.poll-interval-ms", "50"},
 		{"yarn.log-aggregation-enable", "true"},
 		{"yarn.nodemanager.aux-services", "mapreduce_shuffle"},
 		{"yarn.nodemanager.env-whitelist", "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR," +

@@ -25,6 +25,15 @@ type Verdict struct {
 // Starts reports whether a JVM would reach its main method.
 func (v *Verdict) Starts() bool { return v.Java != nil && v.Failure == nil }
 
+// QuickenMapReduce gives a MapReduce master or task only the JVM's quick compiler, with which a short life takes half
+// the CPU. The option comes first, so that a job's own can override it.
+func (v *Verdict) QuickenMapReduce() {
+	if v.Starts() && (v.Java.MainClass == MapReduceMaster || v.Java.MainClass == MapReduceTask) {
+		command := &v.Script.lines[len(v.Script.lines)-1].text
+		*command = strings.Replace(*command, "/bin/java ", "/bin/java -XX:TieredStopAtLevel=1 ", 1)
+	}
+}
+
 // Failure is how bash or the JVM would give up.
 type Failure struct {
 	ExitCode int

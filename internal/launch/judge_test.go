@@ -65,6 +65,8 @@ func TestMasterStarts(t *testing.T) {
 	assert.Equal(t, map[string]string{"java.io.tmpdir": "/work/tmp"}, v.Java.Properties)
 	assert.Contains(t, v.Java.Options, "--add-opens=java.base/java.lang=ALL-UNNAMED")
 	assert.Equal(t, []string{"/logs/stdout", "/logs/stderr"}, []string{v.Stdout, v.Stderr})
+	v.QuickenMapReduce()
+	assert.Contains(t, v.Script.String(), `exec /bin/bash -c "$JAVA_HOME/bin/java -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=$PWD/tmp`)
 }
 
 func TestStockWhitelistHidesMapReduce(t *testing.T) {

@@ -93,6 +93,7 @@ func (c *container) run() (exit, error) {
 	}
 	machine := c.node.machine
 	verdict := machine.verdict(c.describe(c.Launch.Commands, c.Launch.Environment))
+	verdict.QuickenMapReduce()
 	if err := errors.Join(machine.writeSiteFiles(), c.writeLog(launch.ScriptName, verdict.Script.String())); err != nil {
 		return exit{}, err
 	}
@@ -172,6 +173,9 @@ func (c *container) conclude(ended exit, err error) int {
 	case ended.code == exitTerminated || ended.code == exitKilled:
 		c.note(fmt.Sprintf("Container killed on request. Exit code is %d\n", ended.code))
 		c.note(fmt.Sprintf("Container exited with a non-zero exit code %d. \n", ended.code))
+		if !stopped {
+			c.note("Killed by external signal\n")
+		}
 	case ended.code != 0 && !stopped:
 		c.noteFailure(ended)
 	}

@@ -52,11 +52,7 @@ func (c *container) stderrReport() string {
 	if len(logs) == 1 {
 		return report
 	}
-	var names []string
-	for _, log := range logs {
-		names = append(names, log.Name())
-	}
-	return "Error files: " + strings.Join(names, ", ") + ".\n" + report
+	return "Error files: " + strings.Join(logNames(logs), ", ") + ".\n" + report
 }
 
 func (c *container) tail(name string) string {

@@ -29,6 +29,13 @@ func (c *container) logs() []iofs.FileInfo {
 	return logs
 }
 
+func logNames(logs []iofs.FileInfo) (names []string) {
+	for _, log := range logs {
+		names = append(names, log.Name())
+	}
+	return names
+}
+
 func (c *container) openLog(name string) (*os.File, iofs.FileInfo, error) {
 	logs := c.logs()
 	i := slices.IndexFunc(logs, func(log iofs.FileInfo) bool { return log.Name() == name })

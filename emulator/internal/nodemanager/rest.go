@@ -1,8 +1,6 @@
 package nodemanager
 
 import (
-	"encoding/json"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -12,36 +10,32 @@ import (
 	"github.com/gorilla/mux"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
+	"github.com/bobbin/bobbin/emulator/internal/rest"
 	"github.com/bobbin/bobbin/emulator/internal/shuffle"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 )
 
-type object = map[string]any
-
 // Routes are those of the node's web port.
 func (n *NodeManager) Routes(router *mux.Router) {
-	const base = "/ws/v1/node"
-	for path, handler := range map[string]http.HandlerFunc{
-		base:                                      n.serveInfo,
-		base + "/info":                            n.serveInfo,
-		base + "/apps":                            n.serveApplications,
-		base + "/apps/{app}":                      n.serveApplication,
-		base + "/containers":                      n.serveContainers,
-		base + "/containers/{id}":                 n.withContainer(n.serveContainer),
-		base + "/containers/{id}/logs":            n.withContainer(n.serveLogList),
-		base + "/containers/{id}/logs/{name}":     n.withContainer(n.serveLog),
-		base + "/containerlogs/{id}/{name}":       n.withContainer(n.serveLog),
-		"/node/containerlogs/{id}/{user}{end:/?}": n.withContainer(n.serveLogPage),
-		"/node/containerlogs/{id}/{user}/{name}":  n.withContainer(n.serveLogPage),
-		"/node/containerlogs/{id}/{user}/{name}/": n.withContainer(n.serveLogPage),
-	} {
-		router.Handle(path, handler).Methods(http.MethodGet)
-	}
+	const base, page = "/ws/v1/node", "/node/containerlogs/{id}/{user}"
+	get := func(path string, handler http.Handler) { router.Handle(path, handler).Methods(http.MethodGet) }
+	get(base, rest.Handler(n.getInfo))
+	get(base+"/info", rest.Handler(n.getInfo))
+	get(base+"/apps", rest.Handler(n.getApplications))
+	get(base+"/apps/{app}", rest.Handler(n.getApplication))
+	get(base+"/containers", rest.Handler(n.getContainers))
+	get(base+"/containers/{id}", rest.Handler(n.getContainer))
+	get(base+"/containers/{id}/logs", rest.Handler(n.getLogList))
+	get(base+"/containers/{id}/logs/{name}", n.streaming(serveFramedLog))
+	get(base+"/containerlogs/{id}/{name}", n.streaming(serveFramedLog))
+	get(page+"{slash:/?}", n.streaming(serveLogIndex))
+	get(page+"/{name}{slash:/?}", n.streaming(servePlainLog))
 }
 
 // ShuffleRoutes are those of the node's shuffle port.
 func (n *NodeManager) ShuffleRoutes(router *mux.Router) {
-	router.Handle("/mapOutput", shuffle.Handler{Job: n.shuffleJob, Port: func() int { return n.address(env.Shuffle).Port }}).Methods(http.MethodGet)
+	port := func() int { return n.address(env.Shuffle).Port }
+	router.Handle("/mapOutput", shuffle.Handler{Job: n.shuffleJob, Port: port}).Methods(http.MethodGet)
 }
 
 func (n *NodeManager) shuffleJob(jobID string) (shuffle.Job, bool) {
@@ -56,130 +50,111 @@ func (n *NodeManager) shuffleJob(jobID string) (shuffle.Job, bool) {
 	return shuffle.Job{Secret: app.shuffleSecret, Dir: dir}, err == nil
 }
 
-func writeJSON(w http.ResponseWriter, status int, body object) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // the client has gone
-}
-
-func writeError(w http.ResponseWriter, status int, format string, args ...any) {
-	class := "BadRequestException"
-	if status == http.StatusNotFound {
-		class = "NotFoundException"
-	}
-	writeJSON(w, status, object{"RemoteException": object{
-		"exception": class, "javaClassName": "org.apache.hadoop.yarn.webapp." + class, "message": "java.lang.Exception: " + fmt.Sprintf(format, args...),
-	}})
-}
-
-// list is null when empty, as Jersey writes it.
-func list(name string, items []object) any {
-	if len(items) == 0 {
-		return nil
-	}
-	return object{name: items}
-}
-
-func (n *NodeManager) serveInfo(w http.ResponseWriter, _ *http.Request) {
+func (n *NodeManager) getInfo(*http.Request) (rest.Reply, error) {
 	s := n.settings
-	writeJSON(w, http.StatusOK, object{"nodeInfo": object{
-		"id": n.id(), "nodeHostName": n.address(env.NodeRPC).Host, "nodeHealthy": true, "healthReport": "",
-		"totalPmemAllocatedContainersMB": s.capacity.MemoryMB, "totalVCoresAllocatedContainers": s.capacity.VCores,
-		"totalVmemAllocatedContainersMB": int64(float64(s.capacity.MemoryMB) * s.memory.virtualRatio),
-		"pmemCheckEnabled":               s.memory.physical, "vmemCheckEnabled": s.memory.virtual,
-		"resourceTypes": "memory-mb (unit=Mi), vcores", "nodeManagerVersion": "3.4.2", "hadoopVersion": "3.4.2",
-		"nmStartupTime": n.env.Started.UnixMilli(), "lastNodeUpdateTime": n.env.Clock.Now().UnixMilli(),
-	}})
+	return rest.Document("nodeInfo", rest.Fields(
+		"healthReport", "", "totalVmemAllocatedContainersMB", int64(float64(s.capacity.MemoryMB)*s.memory.virtualRatio),
+		"totalPmemAllocatedContainersMB", s.capacity.MemoryMB, "totalVCoresAllocatedContainers", s.capacity.VCores,
+		"vmemCheckEnabled", s.memory.virtual, "pmemCheckEnabled", s.memory.physical,
+		"lastNodeUpdateTime", n.env.Clock.Now().UnixMilli(), "resourceTypes", "memory-mb (unit=Mi), vcores", "nodeHealthy", true,
+		"nodeManagerVersion", rest.HadoopVersion, "hadoopVersion", rest.HadoopVersion,
+		"id", n.id(), "nodeHostName", n.address(env.NodeRPC).Host, "nmStartupTime", n.env.Started.UnixMilli(),
+	)), nil
 }
 
-// snapshot describes the applications that have not ended, and their containers that have not.
-func (n *NodeManager) snapshot() (applications, containers []object) {
+// liveApplications needs the lock.
+func (n *NodeManager) liveApplications() []*application {
+	all := slices.SortedFunc(maps.Values(n.applications), func(a, b *application) int { return a.id.Compare(b.id) })
+	return slices.DeleteFunc(all, func(app *application) bool { return app.ended })
+}
+
+// liveContainers needs the node's lock.
+func (a *application) liveContainers() []*container {
+	return slices.DeleteFunc(a.sortedContainers(), func(c *container) bool { return c.ended })
+}
+
+func (n *NodeManager) getApplications(r *http.Request) (rest.Reply, error) {
+	user, state := r.URL.Query().Get("user"), r.URL.Query().Get("state")
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for _, id := range slices.SortedFunc(maps.Keys(n.applications), yarn.ApplicationID.Compare) {
-		app := n.applications[id]
-		if app.ended {
-			continue
-		}
-		ids := []yarn.ContainerID{}
-		for _, c := range app.sortedContainers() {
-			if !c.ended {
-				ids, containers = append(ids, c.ID), append(containers, c.info())
-			}
-		}
-		applications = append(applications, object{"id": id.String(), "state": "RUNNING", "user": app.user, "containerids": ids})
+	chosen := slices.DeleteFunc(n.liveApplications(), func(app *application) bool {
+		return user != "" && user != app.user || state != "" && state != "RUNNING"
+	})
+	return rest.Document("apps", rest.Fields("app", rest.List(chosen, (*application).info))), nil
+}
+
+func (n *NodeManager) getApplication(r *http.Request) (rest.Reply, error) {
+	id, err := yarn.ParseApplicationID(mux.Vars(r)["app"])
+	if err != nil {
+		return rest.Reply{}, rest.BadRequestBecause(err)
 	}
-	return applications, containers
-}
-
-func (n *NodeManager) serveApplications(w http.ResponseWriter, r *http.Request) {
-	applications, _ := n.snapshot()
-	for _, field := range []string{"state", "user"} {
-		if wanted := r.URL.Query().Get(field); wanted != "" {
-			applications = slices.DeleteFunc(applications, func(app object) bool { return app[field] != wanted })
-		}
-	}
-	writeJSON(w, http.StatusOK, object{"apps": list("app", applications)})
-}
-
-func (n *NodeManager) serveApplication(w http.ResponseWriter, r *http.Request) {
-	id := mux.Vars(r)["app"]
-	applications, _ := n.snapshot()
-	if i := slices.IndexFunc(applications, func(app object) bool { return app["id"] == id }); i >= 0 {
-		writeJSON(w, http.StatusOK, object{"app": applications[i]})
-	} else {
-		writeError(w, http.StatusNotFound, "app with id %s not found", id)
-	}
-}
-
-func (n *NodeManager) serveContainers(w http.ResponseWriter, _ *http.Request) {
-	_, containers := n.snapshot()
-	writeJSON(w, http.StatusOK, object{"containers": list("container", containers)})
-}
-
-func (n *NodeManager) withContainer(serve func(http.ResponseWriter, *http.Request, *container)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		id, err := yarn.ParseContainerID(mux.Vars(r)["id"])
-		n.mu.Lock()
-		c := n.container(id)
-		n.mu.Unlock()
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		switch {
-		case err != nil:
-			writeError(w, http.StatusBadRequest, "invalid container id, %s", mux.Vars(r)["id"])
-		case c == nil:
-			writeError(w, http.StatusNotFound, "container with id, %s, not found", id)
-		default:
-			serve(w, r, c)
-		}
-	}
-}
-
-func (n *NodeManager) serveContainer(w http.ResponseWriter, _ *http.Request, c *container) {
 	n.mu.Lock()
-	info := c.info()
-	n.mu.Unlock()
-	names := []string{}
-	for _, log := range c.logs() {
-		names = append(names, log.Name())
+	defer n.mu.Unlock()
+	if app := n.applications[id]; app != nil {
+		return rest.Document("app", app.info()), nil
 	}
-	info["containerLogFiles"] = names
-	writeJSON(w, http.StatusOK, object{"container": info})
+	return rest.Reply{}, rest.NotFound("app with id %s not found", id)
 }
 
 // info needs the node's lock.
-func (c *container) info() object {
+func (a *application) info() rest.Object {
+	state, ids := "RUNNING", []string{}
+	if a.ended {
+		state = "FINISHED"
+	}
+	for _, c := range a.liveContainers() {
+		ids = append(ids, c.ID.String())
+	}
+	return rest.Fields("id", a.id, "state", state, "user", a.user, "containerids", ids)
+}
+
+func (n *NodeManager) getContainers(*http.Request) (rest.Reply, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	var live []*container
+	for _, app := range n.liveApplications() {
+		live = append(live, app.liveContainers()...)
+	}
+	return rest.Document("containers", rest.Fields("container", rest.List(live, (*container).info))), nil
+}
+
+func (n *NodeManager) namedContainer(r *http.Request) (*container, error) {
+	id, err := yarn.ParseContainerID(mux.Vars(r)["id"])
+	if err != nil {
+		return nil, rest.BadRequest("invalid container id, %s", mux.Vars(r)["id"])
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if c := n.container(id); c != nil {
+		return c, nil
+	}
+	return nil, rest.NotFound("container with id, %s, not found", id)
+}
+
+func (n *NodeManager) getContainer(r *http.Request) (rest.Reply, error) {
+	c, err := n.namedContainer(r)
+	if err != nil {
+		return rest.Reply{}, err
+	}
+	logs := logNames(c.logs())
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return rest.Document("container", c.info().With("containerLogFiles", logs)), nil
+}
+
+// info needs the node's lock.
+func (c *container) info() rest.Object {
 	state := "LOCALIZING"
 	if c.ended {
 		state = "DONE"
 	} else if c.launched {
 		state = "RUNNING"
 	}
-	return object{
-		"id": c.ID, "state": state, "exitCode": c.exitStatus, "diagnostics": c.diagnostics.String(), "user": c.User,
-		"totalMemoryNeededMB": c.Resource.MemoryMB, "totalVCoresNeeded": c.Resource.VCores, "executionType": "GUARANTEED",
-		"nodeId": c.node.id(), "containerLogsLink": "http://" + c.node.address(env.NodeWeb).String() + c.logPagePath(),
-	}
+	return rest.Fields(
+		"id", c.ID, "state", state, "exitCode", c.exitStatus, "diagnostics", c.diagnostics.String(), "user", c.User,
+		"totalMemoryNeededMB", c.Resource.MemoryMB, "totalVCoresNeeded", c.Resource.VCores, "executionType", "GUARANTEED",
+		"containerLogsLink", "http://"+c.node.address(env.NodeWeb).String()+c.logPagePath(), "nodeId", c.node.id(),
+	)
 }
 
 func (c *container) logPagePath() string {
