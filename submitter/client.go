@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"sync"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
@@ -45,6 +46,7 @@ type options struct {
 	log          io.Writer
 	onProgress   func(mapreduce.Status)
 	mimicWindows bool
+	goos         string
 }
 
 // WithUser submits as the named user, and not as conf.User.
@@ -70,7 +72,7 @@ func MimicWindowsClient() Option { return func(o *options) { o.mimicWindows = tr
 
 // New makes a client of the cluster that site describes. Its mapreduce.framework.name chooses between yarn and local.
 func New(site *conf.Conf, chosen ...Option) (*Client, error) {
-	c := &Client{site: site.Clone(), options: options{dial: new(net.Dialer).DialContext}, host: sync.OnceValues(thisHost)}
+	c := &Client{site: site.Clone(), options: options{dial: new(net.Dialer).DialContext, goos: runtime.GOOS}, host: sync.OnceValues(thisHost)}
 	for _, option := range chosen {
 		option(&c.options)
 	}

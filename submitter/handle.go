@@ -29,8 +29,6 @@ type run interface {
 	events(ctx context.Context, from, limit int) ([]Event, error)
 	kill(ctx context.Context) error
 
-	// diagnose says why an attempt failed, or nothing if that cannot be had.
-	diagnose(ctx context.Context, attempt mapreduce.TaskAttemptID) string
 	// ended is closed when the job ends. It is nil if only asking tells.
 	ended() <-chan struct{}
 	// hold keeps connections open between calls, until release is called.

@@ -3,7 +3,6 @@ package submitter
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"sync"
 
@@ -106,12 +105,6 @@ func (l *localRun) events(_ context.Context, from, limit int) (events []Event, _
 		events = append(events, event)
 	}
 	return events, nil
-}
-
-func (l *localRun) diagnose(_ context.Context, id mapreduce.TaskAttemptID) string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.attempts[slices.IndexFunc(l.attempts, func(e mapreduce.TaskEvent) bool { return e.Attempt == id })].Diagnostics
 }
 
 func (l *localRun) kill(ctx context.Context) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path"
-	"runtime"
 	"strconv"
 	"strings"
 
@@ -22,6 +21,7 @@ type launch struct {
 	job      *conf.Conf
 	settings *conf.Reader
 	env      mrlaunch.Environment
+	clientOS string
 
 	// stockWindows does as Hadoop's client does on Windows. Unless it is told to be cross-platform, that client also
 	// writes windowsSyntax, where all others write what any node translates.
@@ -29,7 +29,7 @@ type launch struct {
 }
 
 func (s *submission) describeMaster(m *shipment) error {
-	l := launch{job: s.job, settings: s.job.Reader(), env: mrlaunch.Environment{}, stockWindows: s.mimicWindows}
+	l := launch{job: s.job, settings: s.job.Reader(), env: mrlaunch.Environment{}, clientOS: s.goos, stockWindows: s.mimicWindows}
 	l.windowsSyntax = s.mimicWindows && !l.settings.Bool("mapreduce.app-submission.cross-platform", false)
 	if !l.stockWindows { // that client sends the master the site's class path as it is
 		s.set(frameworkClassPathKey, l.completeFrameworkClassPath())
@@ -111,7 +111,7 @@ func (l *launch) clientVariable(name string) string {
 	if l.stockWindows {
 		return "$" + name
 	}
-	if value, ok := os.LookupEnv(name); ok && runtime.GOOS != "windows" {
+	if value, ok := os.LookupEnv(name); ok && l.clientOS != "windows" {
 		return value
 	}
 	return l.variable(name)

@@ -27,17 +27,20 @@ const (
 
 // shipProgram adds a Go job's executable to its files: a build for Linux nodes and, where that cannot run on this
 // machine, this one too, for an emulator's nodes. What it had to build lasts until cleanUp.
-func (s *submission) shipProgram(ctx context.Context, goos, goarch string) (cleanUp func(), err error) {
+func (s *submission) shipProgram(ctx context.Context) (cleanUp func(), err error) {
 	cleanUp = func() {}
 	self, err := os.Executable()
 	if err != nil {
 		return cleanUp, err
 	}
-	nodeArch := cmp.Or(s.job.Get(nodeArchKey), map[bool]string{true: goarch, false: "amd64"}[goos == "linux"])
-	linux := s.job.Get(linuxBuildKey)
+	linux, nodeArch := s.job.Get(linuxBuildKey), s.job.Get(nodeArchKey)
+	fitsNodes := s.goos == "linux" && (nodeArch == "" || nodeArch == runtime.GOARCH)
 	switch {
-	case linux == noLinuxBuild, linux == "" && goos == "linux" && goarch == nodeArch:
-		s.shipExecutable(self, map[bool]string{true: ".exe"}[goos == "windows"])
+	case linux == noLinuxBuild && s.goos == "windows":
+		s.shipExecutable(self, ".exe")
+		return cleanUp, nil
+	case linux == noLinuxBuild, linux == "" && fitsNodes:
+		s.shipExecutable(self, "")
 		return cleanUp, nil
 	case linux == "":
 		dir, err := os.MkdirTemp("", "bobbin-build-")
@@ -45,7 +48,7 @@ func (s *submission) shipProgram(ctx context.Context, goos, goarch string) (clea
 			return cleanUp, err
 		}
 		linux, cleanUp = filepath.Join(dir, mapreduce.TaskProgram), func() { os.RemoveAll(dir) }
-		if err := s.buildForLinux(ctx, nodeArch, linux); err != nil {
+		if err := s.buildForLinux(ctx, cmp.Or(nodeArch, "amd64"), linux); err != nil {
 			return cleanUp, err
 		}
 	}
@@ -54,7 +57,7 @@ func (s *submission) shipProgram(ctx context.Context, goos, goarch string) (clea
 		return cleanUp, fmt.Errorf("%s: %s is not a Linux executable: %w", linuxBuildKey, linux, err)
 	}
 	s.shipExecutable(linux, "")
-	s.shipForThisMachine(self, goos)
+	s.shipForThisMachine(self)
 	return cleanUp, file.Close()
 }
 
@@ -64,14 +67,14 @@ func (s *submission) shipExecutable(path, suffix string) {
 }
 
 // shipForThisMachine lets each node pick its executable. Windows prefers the .exe by itself; elsewhere a shell chooses.
-func (s *submission) shipForThisMachine(self, goos string) {
-	switch goos {
+func (s *submission) shipForThisMachine(self string) {
+	switch s.goos {
 	case "linux":
 	case "windows":
 		s.shipExecutable(self, ".exe")
 	default:
-		s.shipExecutable(self, "."+goos)
-		chooser := fmt.Sprintf(`sh -c 'test "$(uname)" = Linux || exec ./$0.%s "$@"; exec ./$0 "$@"' `, goos)
+		s.shipExecutable(self, "."+s.goos)
+		chooser := fmt.Sprintf(`sh -c 'test "$(uname)" = Linux || exec ./$0.%s "$@"; exec ./$0 "$@"' `, s.goos)
 		for _, key := range []string{"stream.map.streamprocessor", "stream.reduce.streamprocessor"} {
 			if command := s.job.Get(key); command != "" {
 				s.set(key, url.QueryEscape(chooser)+command)
@@ -128,7 +131,7 @@ func linuxBuild(sourceDir, arch, output string) goCommand {
 }
 
 func (s *submission) stageProgram(ctx context.Context) error {
-	cleanUp, err := s.shipProgram(ctx, runtime.GOOS, runtime.GOARCH)
+	cleanUp, err := s.shipProgram(ctx)
 	defer cleanUp()
 	if err != nil {
 		return err

@@ -1,8 +1,10 @@
 package submitter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,11 +47,6 @@ func (h *Handle) Wait(ctx context.Context) (mapreduce.Result, error) {
 		h.client.logf("Job %s completed successfully", h.id)
 	} else {
 		err = m.failure(ctx, status)
-		if y, ok := h.run.(*yarnRun); ok {
-			if err := y.removeStaged(ctx); err != nil {
-				h.client.logf("Cleaning up the staging area failed: %v", err)
-			}
-		}
 	}
 	if countersErr != nil {
 		h.client.logf("Counters not available: %v", countersErr)
@@ -64,7 +61,7 @@ type monitor struct {
 	*Handle
 	progress   string
 	eventsSeen int
-	lastFailed *Event
+	failed     []mapreduce.TaskAttemptID
 }
 
 func (m *monitor) follow(ctx context.Context) (last mapreduce.Status, err error) {
@@ -127,9 +124,7 @@ func (m *monitor) readEvents(ctx context.Context) {
 				continue
 			}
 			m.client.logf("Task Id : %s, Status : FAILED", event.Attempt)
-			if m.lastFailed == nil || event.Outcome == "TIPFAILED" || m.lastFailed.Outcome != "TIPFAILED" {
-				m.lastFailed = &event
-			}
+			m.failed = append(m.failed, event.Attempt)
 		}
 		if len(events) < eventsPerCall {
 			return
@@ -137,11 +132,24 @@ func (m *monitor) readEvents(ctx context.Context) {
 	}
 }
 
+// failure looks for the last attempt of the task that the job's diagnostics blame. Hadoop's say no more than that.
+// The engine's name the attempt too, and say why it failed.
 func (m *monitor) failure(ctx context.Context, status mapreduce.Status) error {
+	m.readEvents(ctx)
 	failure := &JobError{Status: status}
-	if m.readEvents(ctx); m.lastFailed != nil && status.State == mapreduce.JobFailed {
-		if cause := strings.TrimSpace(m.run.diagnose(ctx, m.lastFailed.Attempt)); !strings.Contains(status.Diagnostics, cause) {
-			failure.Task = fmt.Sprintf("%s: %s", m.lastFailed.Attempt, cause)
+	y, onYARN := m.run.(*yarnRun)
+	for _, attempt := range slices.Backward(m.failed) {
+		if !onYARN || strings.Contains(status.Diagnostics, attempt.String()) {
+			break
+		}
+		if strings.Contains(status.Diagnostics, attempt.Task.String()) {
+			failure.Task = fmt.Sprintf("%s: %s", attempt, cmp.Or(y.diagnose(ctx, attempt), "its diagnostics are not available"))
+			break
+		}
+	}
+	if onYARN {
+		if err := y.removeStaged(ctx); err != nil {
+			m.client.logf("Cleaning up the staging area failed: %v", err)
 		}
 	}
 	return failure

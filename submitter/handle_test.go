@@ -1,0 +1,41 @@
+package submitter_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/submitter"
+)
+
+func TestAnotherClientFindsAFinishedJob(t *testing.T) {
+	f := onEmulator(t, nil)
+	result, err := f.client().Run(t.Context(), f.job())
+	require.NoError(t, err)
+
+	handle, err := f.client().Job(result.Status.ID)
+	require.NoError(t, err)
+	counters, err := handle.Counters(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, result.Counters, counters)
+	events, err := handle.Events(t.Context(), 1, 100)
+	require.NoError(t, err)
+	assert.Len(t, events, result.Status.Maps+result.Status.Reduces-1)
+
+	handle, err = f.client().Job(mapreduce.JobID{Cluster: "1", Number: 1})
+	require.NoError(t, err)
+	_, err = handle.Status(t.Context())
+	assert.ErrorIs(t, err, submitter.ErrUnknownJob)
+}
+
+func TestTheResourceManagerStandsInForMasterAndHistory(t *testing.T) {
+	f := onEmulator(t, nil)
+	f.site.Set("mapreduce.job.am-access-disabled", "true")
+	f.site.Set("mapreduce.jobhistory.address", f.site.Get("yarn.resourcemanager.webapp.address"))
+	result, err := f.client().Run(t.Context(), f.job())
+	require.NoError(t, err)
+	assert.Equal(t, mapreduce.JobSucceeded, result.Status.State)
+	assert.Nil(t, result.Counters)
+}
