@@ -70,7 +70,7 @@ func TestStagedFiles(t *testing.T) {
 		stagingArea: {Permission: 0o700}, dir: {Permission: 0o700}, dir + "/files": {Permission: 0o700},
 		dir + "/job.jar": {Permission: 0o644, Replication: 10}, dir + "/job.split": {Permission: 0o644, Replication: 10},
 		dir + "/job.xml": {Permission: 0o644, Replication: 1}, dir + "/job.splitmetainfo": {Permission: 0o644, Replication: 1},
-		"/tmp/hadoop-yarn/staging": {Permission: 0o777},
+		"/tmp/hadoop-yarn/staging/ada": {Permission: 0o755},
 	} {
 		status, err := f.files.Stat(t.Context(), fs.Path{Path: path})
 		require.NoError(t, err)

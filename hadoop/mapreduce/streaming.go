@@ -52,8 +52,16 @@ func (c Streaming) configure(s *settings) error {
 	default:
 		reducerIsCommand = s.setStep("reduce", "mapred.reducer.class", "PipeReducer", c.Reducer)
 	}
-	return cmp.Or(c.setFraming(s, mapperIsCommand, reducerIsCommand), c.setInputFormat(s), c.setOutputFormat(s),
-		s.requireClass("-partitioner", "mapred.partitioner.class", c.Partitioner))
+	return cmp.Or(c.setFraming(s, mapperIsCommand, reducerIsCommand), c.setInputFormat(s), c.setOutputFormat(s), c.setPartitioner(s))
+}
+
+// setPartitioner knows MapReduce's own by name, since a job with one reducer would never notice a wrong one.
+func (c Streaming) setPartitioner(s *settings) error {
+	known := []string{"HashPartitioner", "BinaryPartitioner", "KeyFieldBasedPartitioner", "TotalOrderPartitioner"}
+	if strings.HasPrefix(c.Partitioner, "org.apache.hadoop.mapred") && !slices.Contains(known, strings.TrimPrefix(c.Partitioner, oldPackage+"lib.")) {
+		return exception.IllegalArgument.Errorf("-partitioner : class not found : %s; streaming takes those of %slib", c.Partitioner, oldPackage)
+	}
+	return s.requireClass("-partitioner", "mapred.partitioner.class", c.Partitioner)
 }
 
 // setStep makes a class or a command the job's mapper, combiner or reducer.
