@@ -16,7 +16,7 @@ import (
 
 // readAggregated reports whether any node has left a file.
 func (r *reader) readAggregated(ctx context.Context) (found bool, err error) {
-	files, err := fs.New(r.site)
+	files, err := fs.New(r.site, fs.WithUser(r.User), fs.WithDialer(r.Dial))
 	if err != nil {
 		return false, err
 	}

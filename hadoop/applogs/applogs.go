@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"time"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
@@ -44,6 +45,11 @@ type Query struct {
 	Want func(Log) bool
 	// Bytes limits each log to its first bytes, or if negative to its last. Zero is no limit.
 	Bytes int64
+
+	// User is who reads, if not the user of this process.
+	User string
+	// Dial, if set, opens every connection.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Visit is given a log's content, which it can read only during the call.
@@ -52,7 +58,10 @@ type Visit func(log Log, content io.Reader) error
 // Read calls visit for each log that the query wants. It waits for an aggregation that is under way. Where aggregation
 // is off, it finds only the masters' logs of an application that has ended.
 func Read(ctx context.Context, site *conf.Conf, query Query, visit Visit) error {
-	rm, err := yarn.NewClient(site)
+	if query.Dial == nil {
+		query.Dial = (&net.Dialer{Timeout: replyTimeout}).DialContext
+	}
+	rm, err := yarn.NewClient(site, yarn.WithUser(query.User), yarn.WithDialer(query.Dial))
 	if err != nil {
 		return err
 	}

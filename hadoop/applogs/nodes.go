@@ -51,7 +51,7 @@ func (r *reader) readMasters(ctx context.Context) error {
 		}
 	}
 	web := "http://" + r.site.Get("yarn.resourcemanager.webapp.address")
-	if err := getJSON(ctx, web+"/ws/v1/cluster/apps/"+r.Application.String()+"/appattempts", &reply); err != nil {
+	if err := r.getJSON(ctx, web+"/ws/v1/cluster/apps/"+r.Application.String()+"/appattempts", &reply); err != nil {
 		return fmt.Errorf("yarn.log-aggregation-enable is false, and the master's node cannot be found: %w", err)
 	}
 	for _, attempt := range reply.AppAttempts.AppAttempt {
@@ -74,7 +74,7 @@ func (r *reader) readContainer(ctx context.Context, node string, log Log) error 
 		}]
 	}
 	address := node + "/ws/v1/node/containers/" + log.Container.String() + "/logs"
-	if err := getJSON(ctx, address, &reply); errors.Is(err, errNotFound) {
+	if err := r.getJSON(ctx, address, &reply); errors.Is(err, errNotFound) {
 		return nil // granted, but not started
 	} else if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (r *reader) readContainer(ctx context.Context, node string, log Log) error 
 
 // readLog takes the log out of the frame in which a node prints it.
 func (r *reader) readLog(ctx context.Context, container string, log Log) error {
-	body, err := get(ctx, fmt.Sprintf("%s/%s?size=%d", container, url.PathEscape(log.Name), r.Bytes), "text/plain")
+	body, err := r.get(ctx, fmt.Sprintf("%s/%s?size=%d", container, url.PathEscape(log.Name), r.Bytes), "text/plain")
 	if err != nil {
 		return err
 	}
@@ -115,13 +115,13 @@ func (r *reader) readLog(ctx context.Context, container string, log Log) error {
 	return fmt.Errorf("%s does not answer as a NodeManager does", container)
 }
 
-func get(ctx context.Context, address, accept string) (io.ReadCloser, error) {
+func (r *reader) get(ctx context.Context, address, accept string) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header.Set("Accept", accept)
-	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: replyTimeout}}
+	client := http.Client{Transport: &http.Transport{DialContext: r.Dial, DisableKeepAlives: true, ResponseHeaderTimeout: replyTimeout}}
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
@@ -138,8 +138,8 @@ func get(ctx context.Context, address, accept string) (io.ReadCloser, error) {
 	return nil, fmt.Errorf("GET %s: %w", address, err)
 }
 
-func getJSON(ctx context.Context, address string, reply any) error {
-	body, err := get(ctx, address, "application/json")
+func (r *reader) getJSON(ctx context.Context, address string, reply any) error {
+	body, err := r.get(ctx, address, "application/json")
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"archive/zip"
 	"io"
 	"net/url"
 	"os"
@@ -8,10 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/zip"
+	"github.com/bobbin/bobbin/internal/jar"
 )
-
-const maxManifest = 1 << 20
 
 // ClassPath is where a JVM looks for classes. It opens jars only as it needs them, and is not safe for concurrent use.
 type ClassPath struct {
@@ -68,7 +67,7 @@ func (c *ClassPath) addJarsIn(dir string) {
 func (c *ClassPath) addEntry(name string) {
 	area, relative := c.disk.locate(name)
 	if area == inDescribedHadoop {
-		isNamed := func(jar string) bool { return jarIs(name, strings.TrimSuffix(jar, ".jar")) }
+		isNamed := func(file string) bool { return jarIs(name, strings.TrimSuffix(file, ".jar")) }
 		if slices.ContainsFunc(describedIn(path.Dir(relative)), isNamed) {
 			c.add(&source{path: name, area: area})
 		}
@@ -140,31 +139,21 @@ func (c *ClassPath) readJar(s *source) {
 		s.folder = err == nil && info.IsDir()
 		return
 	}
-	jar, err := zip.NewReader(content, info.Size())
+	entries, err := zip.NewReader(content, info.Size())
 	if err != nil {
 		return
 	}
-	s.classes = make(map[string]bool, len(jar.File))
-	for _, entry := range jar.File {
+	s.classes = make(map[string]bool, len(entries.File))
+	for _, entry := range entries.File {
 		s.classes[entry.Name] = true
-		if entry.Name == "META-INF/MANIFEST.MF" {
-			c.followManifest(path.Dir(s.path), entry)
-		}
 	}
+	manifest, _ := jar.Manifest(entries)
+	c.addReferences(path.Dir(s.path), manifest["class-path"])
 }
 
-// followManifest adds what a jar's Class-Path attribute names.
-func (c *ClassPath) followManifest(dir string, entry *zip.File) {
-	content, err := entry.Open()
-	if err != nil {
-		return
-	}
-	defer content.Close()
-	data, _ := io.ReadAll(io.LimitReader(content, maxManifest))
-	unfolded := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n ", "")
-	_, rest, _ := strings.Cut("\n"+unfolded, "\nClass-Path:")
-	value, _, _ := strings.Cut(rest, "\n")
-	for _, reference := range strings.Fields(value) {
+// addReferences adds what a jar's Class-Path attribute names.
+func (c *ClassPath) addReferences(dir, references string) {
+	for _, reference := range strings.Fields(references) {
 		if target, err := url.Parse(reference); err == nil {
 			c.addEntry(path.Clean((&url.URL{Path: dir + "/"}).ResolveReference(target).Path))
 		}

@@ -70,7 +70,7 @@ func (c *Client) decidingLines(ctx context.Context, report yarn.ApplicationRepor
 		return "", err
 	}
 	tails := map[string]string{}
-	query := applogs.Query{Application: report.ID, Bytes: -logTail, Want: func(log applogs.Log) bool {
+	query := applogs.Query{Application: report.ID, Bytes: -logTail, User: c.user, Dial: c.dial, Want: func(log applogs.Log) bool {
 		return log.Container == attempt.MasterContainer && (log.Name == "jobmanager.log" || log.Name == "jobmanager.err")
 	}}
 	err = applogs.Read(ctx, c.site, query, func(log applogs.Log, content io.Reader) error {

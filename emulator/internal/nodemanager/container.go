@@ -99,6 +99,7 @@ func (c *container) run() (exit, error) {
 	}
 	c.node.mu.Lock()
 	c.launched = true
+	c.offerToMemoryFaults()
 	c.node.mu.Unlock()
 	if verdict.Failure != nil {
 		return c.failAsJudged(verdict)
