@@ -49,7 +49,7 @@ func (s *Session) printPlan(plan submitter.Plan) error {
 	if s.flags.JSON {
 		return command.PrintJSON(s.stdout, shown)
 	}
-	w := tabwriter.NewWriter(s.stdout, 0, 0, 2, ' ', 0)
+	w := newTable(s.stdout)
 	shown.print(w)
 	return w.Flush()
 }
@@ -64,17 +64,35 @@ func show(plan submitter.Plan) shownPlan {
 		shown.Settings[key] = masked.Get(key)
 	}
 	if shown.Submission = plan.Submission; shown.Submission != nil {
-		master := &shown.Submission.Master
-		master.Commands[0] = conf.MaskText(master.Commands[0])
-		for name, value := range master.Environment {
-			if master.Environment[name] = conf.MaskText(value); masked.IsSecret(name) {
-				master.Environment[name] = conf.Redacted
-			}
-		}
-		shown.Launch = judge(plan.Conf, *master)
+		mask(masked, &shown.Submission.Master)
+		shown.Launch = judge(plan.Conf, shown.Submission.Master)
 	}
 	return shown
 }
+
+func mask(site *conf.Conf, master *yarn.LaunchContext) {
+	master.Commands, master.Environment = slices.Clone(master.Commands), maps.Clone(master.Environment)
+	for i, part := range master.Commands {
+		master.Commands[i] = conf.MaskText(part)
+	}
+	for name, value := range master.Environment {
+		if master.Environment[name] = conf.MaskText(value); site.IsSecret(name) {
+			master.Environment[name] = conf.Redacted
+		}
+	}
+}
+
+// PrintSubmission shows what a dry run would send to the ResourceManager, without secrets.
+func PrintSubmission(w io.Writer, site *conf.Conf, s yarn.Submission, asJSON bool) error {
+	if mask(site, &s.Master); asJSON {
+		return command.PrintJSON(w, map[string]any{"submission": s})
+	}
+	table := newTable(w)
+	printSubmission(table, &s)
+	return table.Flush()
+}
+
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 func judge(site *conf.Conf, master yarn.LaunchContext) *shownLaunch {
 	verdict := launch.NewNode(launch.Described(), site).Judge(launch.Container{
@@ -106,12 +124,13 @@ func (p shownPlan) print(w io.Writer) {
 		kind := map[bool]string{true: "d", false: "-"}[file.IsDir]
 		row(w, kind+file.Permission.String(), strconv.FormatInt(file.Length, 10), file.Path.String())
 	}
+	fmt.Fprintln(w)
 	printSubmission(w, p.Submission)
 	p.Launch.print(w)
 }
 
 func printSubmission(w io.Writer, s *yarn.Submission) {
-	fmt.Fprintln(w, "\nApplication:")
+	fmt.Fprintln(w, "Application:")
 	row(w, "name", s.Name)
 	row(w, "queue", s.Queue)
 	row(w, "master", s.Resource.String())
