@@ -61,12 +61,14 @@ func (s *Scheduler) startAttempt(app *application) {
 	}
 	app.attempts = append(app.attempts, at)
 	app.state = yarn.StateAccepted
+	if app.Unmanaged {
+		s.admit(app)
+		s.launch(at)
+		return
+	}
 	app.queue.waiting = enlist(app.queue.waiting, app)
 	for _, ask := range app.masterAsks {
 		at.want(ask)
-	}
-	if app.Unmanaged {
-		s.launch(at)
 	}
 }
 

@@ -26,18 +26,28 @@ func (s *Scheduler) schedule() {
 
 // activate lets the applications of a leaf whose masters fit its share compete for containers.
 func (s *Scheduler) activate(q *queue) {
-	for i := 0; i < len(q.waiting); {
+	var tooLarge []yarn.Resource // the sizes of master that the queue has no room for
+	for i := 0; i < len(q.waiting); i++ {
 		app := q.waiting[i]
-		switch reason := s.whyInactive(app); {
-		case reason == "":
+		if slices.Contains(tooLarge, app.masterSize) {
+			continue
+		}
+		switch s.whyInactive(app) {
+		case "":
 			q.waiting = slices.Delete(q.waiting, i, i+1)
 			s.admit(app)
-		case reason == clusterEmpty || reason == tooManyParallel:
-			return
-		default:
-			// Masters of the same user and size that come next fare no better.
-			for i++; i < len(q.waiting) && q.waiting[i].user == app.user && q.waiting[i].masterSize == app.masterSize; i++ {
+			i--
+		case queueMastersFull:
+			if !s.fits(plus(q.masters, s.minimum), s.masterLimit(q)) {
+				return
 			}
+			tooLarge = append(tooLarge, app.masterSize)
+		case userMastersFull:
+			for i+1 < len(q.waiting) && q.waiting[i+1].user == app.user && q.waiting[i+1].masterSize == app.masterSize {
+				i++
+			}
+		default:
+			return
 		}
 	}
 }
@@ -59,7 +69,7 @@ func (s *Scheduler) whyInactive(app *application) string {
 		}
 	}
 	switch {
-	case q.masters.MemoryMB == 0 || app.Unmanaged: // a queue's first master is exempt, or it could run nothing
+	case q.masters.MemoryMB == 0: // a queue's first master is exempt, or it could run nothing
 		return ""
 	case !s.fits(plus(q.masters, app.masterSize), s.masterLimit(q)):
 		return queueMastersFull

@@ -49,7 +49,7 @@ func readSettings(r *conf.Reader, daemonUser string) settings {
 		maxTags:          r.Int("yarn.resourcemanager.application.max-tags", 10),
 		maxTagLength:     r.Int("yarn.resourcemanager.application.max-tag.length", 100),
 		attempts:         r.Int("yarn.resourcemanager.am.max-attempts", 2),
-		masterExpiry:     r.Duration("yarn.am.liveness-monitor.expiry-interval-ms", 10*time.Minute),
+		masterExpiry:     r.Duration("yarn.am.liveness-monitor.expiry-interval-ms", 15*time.Minute),
 		containerExpiry:  r.Duration("yarn.resourcemanager.rm.container-allocation.expiry-interval-ms", 10*time.Minute),
 		mappings:         readMappings(r),
 		mappingsOverride: r.Bool(queuePrefix+"queue-mappings-override.enable", false),

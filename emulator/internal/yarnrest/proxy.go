@@ -1,6 +1,7 @@
 package yarnrest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -64,8 +65,9 @@ func targetOf(tracking, path, query string) (*url.URL, error) {
 	if err != nil || target.Scheme != "http" && target.Scheme != "https" {
 		return nil, fmt.Errorf("the master's tracking URL %q is not an HTTP one", tracking)
 	}
+	target.Path = cmp.Or(target.Path, "/")
 	if path = strings.TrimPrefix(path, "/"); path != "" {
-		target = target.JoinPath("/", path)
+		target = target.JoinPath(path)
 	}
 	target.RawQuery = strings.Trim(target.RawQuery+"&"+query, "&")
 	return target, nil
