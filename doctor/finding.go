@@ -101,6 +101,10 @@ func (f Findings) HasError() bool {
 	return slices.ContainsFunc(f, func(f Finding) bool { return f.Severity == Error })
 }
 
+func (f Findings) has(id Family) bool {
+	return slices.ContainsFunc(f, func(f Finding) bool { return f.ID == id })
+}
+
 // String lays the findings out for a terminal.
 func (f Findings) String() string {
 	blocks := make([]string, len(f))

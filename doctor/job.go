@@ -33,8 +33,8 @@ func Job(job *conf.Conf) Findings {
 func (s site) shipped(key string) (local []mapreduce.SideFile, all bool) {
 	uris := s.Reader().Strings(key)
 	for _, uri := range uris {
-		if file, err := mapreduce.ParseSideFile(uri); err == nil && file.Path.IsLocal() {
-			local = append(local, file)
+		if file, err := mapreduce.ParseSideFile(uri); err == nil && file.Local().Path.IsLocal() {
+			local = append(local, file.Local())
 		}
 	}
 	return local, len(local) == len(uris)

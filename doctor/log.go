@@ -239,7 +239,7 @@ func (s *scan) findings() Findings {
 	}
 	best := Findings{}
 	for _, f := range Merge(slices.DeleteFunc(all, func(f Finding) bool { return f.ID == "" })) {
-		if !slices.ContainsFunc(best, func(b Finding) bool { return b.ID == f.ID }) {
+		if !best.has(f.ID) {
 			best = append(best, f)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/bobbin/bobbin/doctor"
 )
 
 func (c *Client) logf(format string, args ...any) {
@@ -22,4 +24,10 @@ func (l *lockedWriter) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.w.Write(p)
+}
+
+func (c *Client) logFindings(findings doctor.Findings) {
+	if c.log != nil && len(findings) > 0 {
+		fmt.Fprint(c.log, findings)
+	}
 }

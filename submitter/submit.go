@@ -12,6 +12,7 @@ import (
 	"sync"
 	"weak"
 
+	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
@@ -29,7 +30,7 @@ const invalidJobConf exception.Class = "org.apache.hadoop.mapred.InvalidJobConfE
 var ErrSubmitted = errors.New("the job was submitted already")
 
 // Submit starts a job and returns at once. A submission that fails or is interrupted leaves nothing staged and nothing
-// running, unless its error is yarn.ErrOutcomeUnknown.
+// running, unless its error is yarn.ErrOutcomeUnknown. An error whose cause is a known one is also a *doctor.Explained.
 func (c *Client) Submit(ctx context.Context, job *mapreduce.Job) (*Handle, error) {
 	release, err := c.submitted.claim(job)
 	if err != nil {
@@ -38,7 +39,7 @@ func (c *Client) Submit(ctx context.Context, job *mapreduce.Job) (*Handle, error
 	s, err := c.prepare(ctx, job, false)
 	if err != nil {
 		release()
-		return nil, err
+		return nil, doctor.Explain(err, c.site)
 	}
 	if c.rm == nil {
 		return s.startLocally(), nil
@@ -47,7 +48,7 @@ func (c *Client) Submit(ctx context.Context, job *mapreduce.Job) (*Handle, error
 	if err != nil && !errors.Is(err, yarn.ErrOutcomeUnknown) {
 		release()
 	}
-	return handle, err
+	return handle, doctor.Explain(err, s.job)
 }
 
 // submission is one job on its way to a cluster.
@@ -74,6 +75,9 @@ func (c *Client) prepare(ctx context.Context, job *mapreduce.Job, dryRun bool) (
 	s.program, _ = job.Code.(mapreduce.Program)
 	if err := s.checkSameCluster(); err != nil {
 		return nil, err
+	}
+	if c.log != nil {
+		c.logFindings(doctor.Job(settings))
 	}
 	if err := s.checkOutput(ctx); err != nil {
 		return nil, err

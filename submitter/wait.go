@@ -8,12 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 )
 
 const (
 	shortestGap   = time.Millisecond
 	eventsPerCall = 1000
+	queuePatience = 3 * time.Second
 )
 
 // JobError is a job that failed or was killed.
@@ -46,7 +48,7 @@ func (h *Handle) Wait(ctx context.Context) (mapreduce.Result, error) {
 	if status.State == mapreduce.JobSucceeded {
 		h.client.logf("Job %s completed successfully", h.id)
 	} else {
-		err = m.failure(ctx, status)
+		err = doctor.Explain(m.failure(ctx, status), h.settings)
 	}
 	if countersErr != nil {
 		h.client.logf("Counters not available: %v", countersErr)
@@ -60,6 +62,7 @@ func (h *Handle) Wait(ctx context.Context) (mapreduce.Result, error) {
 type monitor struct {
 	*Handle
 	progress   string
+	waitCause  string
 	eventsSeen int
 	failed     []mapreduce.TaskAttemptID
 }
@@ -78,6 +81,8 @@ func (m *monitor) follow(ctx context.Context) (last mapreduce.Status, err error)
 		}
 		if last = status; status.State != mapreduce.JobPrep {
 			m.report(ctx, status)
+		} else if time.Since(start) > queuePatience {
+			m.reportWait(status)
 		}
 		if status.State.Done() {
 			return status, nil
@@ -112,6 +117,14 @@ func (m *monitor) report(ctx context.Context, status mapreduce.Status) {
 		m.client.logf("%s", progress)
 	}
 	m.progress = progress
+}
+
+// reportWait says why the job has not started, where Hadoop's client falls silent.
+func (m *monitor) reportWait(status mapreduce.Status) {
+	if findings := doctor.Text("the ResourceManager", status.Diagnostics); findings.HasError() && findings[0].Cause != m.waitCause {
+		m.waitCause = findings[0].Cause
+		m.client.logFindings(findings)
+	}
 }
 
 // readEvents notes the attempts that have failed since the last call. Those that it cannot get now, it gets next time.
