@@ -53,8 +53,7 @@ func (v *visit) web() *http.Client {
 }
 
 // Cluster is Site, and then asks the services that the configuration names whether a job could run. It dials no
-// address that is only a default. It takes one application id, and for a user who may not list DataNodes it writes and
-// deletes one small file.
+// address that is only a default. It takes one application id, and writes and deletes one small file.
 func Cluster(ctx context.Context, settings *conf.Conf, options ...Option) (Findings, error) {
 	v := newVisit(settings, options)
 	checks := []func(context.Context) Findings{v.checkHDFS, v.checkYARN, v.checkHistory}

@@ -47,11 +47,12 @@ func (v *visit) checkHDFS(ctx context.Context) Findings {
 		}
 		return append(findings, f)
 	case len(health.DataNodes) > 0:
-		return append(findings, v.reachDataNodes(ctx, health.DataNodes)...)
-	case len(findings) == 0:
-		return v.tryWriting(ctx, files, writable)
+		findings = append(findings, v.reachDataNodes(ctx, health.DataNodes)...)
 	}
-	return findings
+	if len(findings) > 0 {
+		return findings
+	}
+	return v.tryWriting(ctx, files, writable)
 }
 
 // checkStaging returns the deepest folder on the way to staging that exists, which the user must be able to write.
@@ -116,6 +117,7 @@ func (v *visit) reachDataNodes(ctx context.Context, nodes []fs.DataNode) Finding
 	return Findings{f.shownBy(v.evidence(byNameKey)...)}
 }
 
+// tryWriting also catches a forwarded port, such as Docker's, that takes connections and leads nowhere.
 func (v *visit) tryWriting(ctx context.Context, files *fs.Client, dir fs.Path) Findings {
 	probe := dir.Join(".bobbin-doctor-" + rand.Text())
 	err := files.WriteFile(ctx, probe, []byte{0}, fs.CreateOptions{Replication: 1})

@@ -43,7 +43,7 @@ func Explain(err error, settings *conf.Conf) error {
 	// What the settings say of the same family is more exact: it has the file and the key.
 	var traced Findings
 	for _, f := range slices.Concat(Job(settings), site{settings}.clientSide()) {
-		leadsAstray := site{settings}.onYARN() && f.Severity == Error && (f.ID == ConfigNotLoaded || f.ID == HAName) && shown[0].ID == WrongEndpoint
+		leadsAstray := site{settings}.onYARN() && f.Severity == Error && (f.ID == ConfigNotLoaded || f.ID == HAName) && (shown.has(WrongEndpoint) || shown.has(JobPaths))
 		if shown.has(f.ID) || leadsAstray {
 			f.Severity, f.weight = Error, max(f.weight, shown[0].weight)
 			traced = append(traced, f)

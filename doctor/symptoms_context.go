@@ -8,6 +8,7 @@ const (
 	onWindows
 	localizationFailed
 	javaLocalJob
+	meantForYARN
 	streamingJob
 	sparkCallsDriver
 	dataNodeRefused
@@ -85,6 +86,7 @@ func contextSymptoms() []symptom {
 		when("winutils", "file:/C:", "file:/D:", "file:///C:", `:\Users\`, `:\Program Files`, "os.name=Windows", "OS info Windows", "PS C:", `.cmd `, `.exe"`).hints(onWindows),
 		when("exitCode: -1000", "Failed to download resource", "FSDownload").hints(localizationFailed),
 		when("job_local").matching(`((?:JobSubmitter|mapreduce\.Job|LocalJobRunner)\b.*job_local.*)`).hints(javaLocalJob),
+		when("Connecting to ResourceManager", "Running on YARN").hints(meantForYARN),
 		when("streaming.StreamJob", "packageJobJar", "Streaming Command Failed").hints(streamingJob),
 		when("runExecutorLauncher", "exitCode: 10,", "ExecutorLauncher", "'sparkDriver'").hints(sparkCallsDriver),
 		when("Exception in createBlockOutputStream", "Excluding datanode").hints(dataNodeRefused),

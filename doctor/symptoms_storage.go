@@ -13,7 +13,7 @@ func storageSymptoms() []symptom {
 		when("could only be written to 0", "replicated to 0 nodes").matching(`(?:written|replicated) to 0(?:.*There are (\d+) datanode)?`).explains(noDataNode),
 		when("Exception in createBlockOutputStream", "Could not obtain block", "BlockMissingException", "No live nodes contain").
 			means(dataNodeOutOfReach()),
-		when(":9866", ":50010", "cannot reach the DataNode").matching(`dial tcp|no such host|cannot reach the DataNode`).
+		when(":9866", ":50010", "the DataNode at ").matching(`dial tcp|no such host|cannot reach|closed the connection|connection reset|broken pipe|was silent`).
 			means(dataNodeOutOfReach()),
 
 		when("Permission denied: user=").matching(`user=([^,\s]+), access=(\w+), inode="([^"]*)"`).explains(func(s sighting) Finding {
@@ -40,6 +40,9 @@ func storageSymptoms() []symptom {
 			path := s.groups[1]
 			if strings.HasPrefix(path, "file:") && s.has(javaLocalJob) {
 				return problem(ConfigNotLoaded, likely, "The input was looked for on the local disk, as "+path+", by a job that runs inside the client: either no site file was read, or the path is wrong.", loadSiteFiles).shownBy(s.clue(javaLocalJob)...)
+			}
+			if strings.HasPrefix(path, "file:") && s.has(meantForYARN) {
+				return problem(ConfigNotLoaded, likely, "A job for YARN looked for its input on the local disk, as "+path+". Paths without a scheme do that when core-site.xml is not read.", loadSiteFiles)
 			}
 			return inputMissing(path)
 		}),

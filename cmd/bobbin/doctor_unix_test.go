@@ -17,6 +17,7 @@ import (
 	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 )
 
@@ -40,6 +41,11 @@ func newPatient(t *testing.T, settings map[string]string) *patient {
 func (p *patient) start(settings map[string]string) {
 	p.cluster = emulator.StartT(p, emulator.Config{Settings: settings, Load: filepath.Join(p.dir, "hdfs")})
 	p.site = p.cluster.Conf()
+	files, err := fs.New(p.site, fs.WithUser(conf.OSUser()))
+	require.NoError(p, err)
+	defer files.Close()
+	require.NoError(p, files.Mkdirs(p.Context(), fs.Path{Path: "/tmp"}, 0))
+	require.NoError(p, files.SetPermission(p.Context(), fs.Path{Path: "/tmp"}, fs.Sticky|0o777))
 }
 
 func (p *patient) write(name, text string) {
@@ -126,13 +132,7 @@ func TestProvokeNameCure(t *testing.T) {
 		// cure does by hand what a finding can only say in words. Otherwise the last finding's cure is pasted.
 		cure func(*patient)
 	}{
-		"staged on the local disk": {family: doctor.ConfigNotLoaded, shows: inCluster | inApplication, cure: restoreSite, provoke: func(p *patient) {
-			namenode := p.site.Get("fs.defaultFS")
-			p.site.Unset("fs.defaultFS")
-			p.site.Set("yarn.app.mapreduce.am.staging-dir", p.dir)
-			p.rest = append(p.rest, "-input", namenode+"/in.txt")
-			p.write("in.txt", "")
-		}},
+		"no core-site.xml": {family: doctor.ConfigNotLoaded, shows: inCluster, cure: restoreSite, provoke: func(p *patient) { p.site.Unset("fs.defaultFS") }},
 		"no scheduler address": {family: doctor.ConfigNotLoaded, shows: inCluster | inApplication, cure: restoreSite, provoke: func(p *patient) {
 			p.site.Unset("yarn.resourcemanager.scheduler.address")
 			p.site.Unset("yarn.resourcemanager.hostname")
