@@ -116,9 +116,10 @@ func TestSubmissionsAreCopiesOfWhatArrived(t *testing.T) {
 func TestBrokenCredentialsFailTheLaunch(t *testing.T) {
 	t.Parallel()
 	rm := yarnClient(t, emulator.StartT(t, emulator.Config{}))
-	id, err := submitTo(t, rm, yarn.Submission{Resource: yarn.Resource{MemoryMB: 1}, Master: yarn.LaunchContext{Tokens: []byte("nonsense")}})
+	first, err := rm.Submit(t.Context(), yarn.Submission{Resource: yarn.Resource{MemoryMB: 1}, Master: yarn.LaunchContext{Tokens: []byte("nonsense")}})
 	require.NoError(t, err)
-	report, err := rm.Report(t.Context(), id)
+	assert.Equal(t, yarn.StateAccepted, first.State, "however soon it fails")
+	report, err := rm.Report(t.Context(), first.ID)
 	require.NoError(t, err)
 	assert.Contains(t, report.Diagnostics, "failed 2 times due to Error launching")
 }

@@ -120,7 +120,7 @@ func (rm *ResourceManager) submit(_ context.Context, call *ipc.Call, request *ya
 			submission.Resource = ask.Size
 		}
 	}
-	return nil, rm.Submit(submission)
+	return nil, rm.admit(submission, true)
 }
 
 // NoReservations is the refusal of a submission that names a reservation.

@@ -20,7 +20,7 @@ func (rm *ResourceManager) applicationReport(s *scheduler.Scheduler, user string
 	if err != nil {
 		return nil, err
 	}
-	p := encodeApplication(report)
+	p := encodeApplication(rm.records.firstReport(report, user, rm.env.Clock.Now()))
 	if report.Unmanaged && report.State == yarn.StateAccepted && report.User == user {
 		p.MasterToken = rm.masterToken(report.Attempt).Proto()
 	}

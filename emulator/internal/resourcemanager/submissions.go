@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
@@ -12,6 +13,9 @@ import (
 
 // maxRefused is how many refused submissions are kept. The others last as long as their applications.
 const maxRefused = 1000
+
+// firstReportWithin is how soon after submitting a client that polls has surely asked.
+const firstReportWithin = 5 * time.Second
 
 // records are the submissions as they arrived, one for each id.
 type records struct {
@@ -23,14 +27,16 @@ type records struct {
 type record struct {
 	env.Submission
 	arrival int64
+	// accepted is the report at the moment of submission, until a client has asked for one.
+	accepted *yarn.ApplicationReport
 }
 
-func (r *records) add(submission env.Submission) {
+func (r *records) add(submission env.Submission, accepted *yarn.ApplicationReport) {
 	if r.byID == nil {
 		r.byID = map[yarn.ApplicationID]record{}
 	}
 	r.arrived++
-	r.byID[submission.ID] = record{submission, r.arrived}
+	r.byID[submission.ID] = record{submission, r.arrived, accepted}
 	r.refused = slices.DeleteFunc(r.refused, func(id yarn.ApplicationID) bool { return id == submission.ID })
 	if submission.Refusal != "" {
 		r.refused = append(r.refused, submission.ID)
@@ -44,7 +50,9 @@ func (r *records) add(submission env.Submission) {
 func (r *records) forget(id yarn.ApplicationID) { delete(r.byID, id) }
 
 // Submit records a submission and hands it to the scheduler. One that is sent again is recorded once.
-func (rm *ResourceManager) Submit(request scheduler.Request) error {
+func (rm *ResourceManager) Submit(request scheduler.Request) error { return rm.admit(request, false) }
+
+func (rm *ResourceManager) admit(request scheduler.Request, overRPC bool) error {
 	return rm.Try(func(s *scheduler.Scheduler) error {
 		if known, ok := rm.records.byID[request.ID]; ok && known.Refusal == "" {
 			return nil
@@ -54,10 +62,30 @@ func (rm *ResourceManager) Submit(request scheduler.Request) error {
 		if err != nil {
 			submission.Refusal = err.Error()
 		}
-		rm.records.add(submission)
+		var accepted *yarn.ApplicationReport
+		if report, _ := s.Report(request.User, request.ID); overRPC && report.State == yarn.StateAccepted {
+			accepted = &report
+		}
+		rm.records.add(submission, accepted)
 		rm.env.Log.Info("application submitted", "id", request.ID, "user", request.User, "queue", request.Queue, "error", err)
 		return err
 	})
+}
+
+// firstReport lets a client see an application ACCEPTED before it sees it FAILED. A launch fails here within
+// milliseconds, and YarnClientImpl would take that for a refused submission, which on a real cluster it never does.
+func (r *records) firstReport(current yarn.ApplicationReport, user string, now time.Time) yarn.ApplicationReport {
+	known := r.byID[current.ID]
+	accepted := known.accepted
+	if accepted == nil || user != known.User {
+		return current
+	}
+	known.accepted = nil
+	r.byID[current.ID] = known
+	if current.State == yarn.StateFailed && now.Sub(known.Received) < firstReportWithin {
+		return *accepted
+	}
+	return current
 }
 
 // Submissions returns copies of what clients sent, oldest first.
