@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/maphash"
+	"math"
 	"unsafe"
 )
 
@@ -23,6 +24,7 @@ func (t *table) clear() { *t = table{seed: maphash.MakeSeed()} }
 type chain struct {
 	head    uint32 // the newest value's item
 	repeats uint32 // how many more times that value came
+	newest  uint32 // that value, if it is short: see packed
 	room    uint16 // free bytes before head
 	chunk   uint16 // how much room the last chunk had
 }
@@ -72,7 +74,7 @@ func (s *Sorter) storeGrouped(key, value []byte) (bool, error) {
 	slots[i] = uint64(hash)<<32 | uint64(at)
 	values := chainOf(a.data, at)
 	*values = chain{}
-	values.push(a, value)
+	values.add(a, value)
 	return true, s.index(key, at)
 }
 
@@ -99,11 +101,25 @@ func (t *table) grow(a *arena) bool {
 	return true
 }
 
+// packed holds a value of up to three bytes, such as a count of 1, and is 0 for any other.
+func packed(value []byte) uint32 {
+	if len(value) > 3 {
+		return 0
+	}
+	bits := uint32(1)
+	for _, b := range value {
+		bits = bits<<8 | uint32(b)
+	}
+	return bits
+}
+
 func (c *chain) add(a *arena, value []byte) {
-	if _, length, at := item(a.data, c.head); c.repeats < 1<<31 && bytes.Equal(a.data[at:at+length], value) {
+	short := packed(value)
+	if short != 0 && short == c.newest && c.repeats < math.MaxUint32 {
 		c.repeats++
 		return
 	}
+	c.newest = short
 	c.push(a, value)
 }
 
