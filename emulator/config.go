@@ -30,6 +30,10 @@ type Config struct {
 	Load string
 	// SharedDisk lets nodes use file: paths. Without it they fail, as on a node that lacks the client's files.
 	SharedDisk bool
+	// HA gives the cluster two NameNodes and two ResourceManagers, one of each active. See Cluster.Failover.
+	HA bool
+	// Nameservice is the name of the pair of NameNodes, "bobbin" if unset. Setting it implies HA.
+	Nameservice string
 	// Faults are injected at the start, after Load.
 	Faults []Fault
 
@@ -64,10 +68,17 @@ func (c Config) withDefaults() (Config, error) {
 		return c, fmt.Errorf("%d is not a port", c.Port)
 	case c.Port != 0 && c.Nodes > 1:
 		return c, errors.New("a cluster on one port has one node")
+	case c.Port != 0 && (c.HA || c.Nameservice != ""):
+		return c, errors.New("a cluster on one port cannot have two of each master")
+	case c.Nameservice != "" && !isNameservice(c.Nameservice):
+		return c, fmt.Errorf("%q cannot name a nameservice: expected letters, digits, dots and hyphens", c.Nameservice)
 	case c.Port != 0 && c.UsualPorts:
 		return c, errors.New("a cluster takes either one port or the usual ones")
 	}
 	c.Nodes = max(c.Nodes, 1)
+	if c.HA = c.HA || c.Nameservice != ""; c.HA {
+		c.Nameservice = cmp.Or(c.Nameservice, "bobbin")
+	}
 	c.Settings = maps.Clone(c.Settings)
 	c.Bind = cmp.Or(c.Bind, "127.0.0.1")
 	if len(c.Jars) == 0 {
@@ -103,6 +114,9 @@ func (c Config) endpoints() map[env.Endpoint]int {
 			port = known.usualPort
 		}
 		endpoints[env.Endpoint{Service: known.service}] = port
+		if c.HA && isPaired(known.service) {
+			endpoints[env.Endpoint{Service: known.service, Node: 1}] = 0
+		}
 		for node := 1; known.perNode && node < c.Nodes; node++ {
 			endpoints[env.Endpoint{Service: known.service, Node: node}] = 0
 		}

@@ -20,6 +20,7 @@ func (c *Cluster) startControl() error {
 		router.Handle("/bobbin/site", control(c.getSite)).Methods(http.MethodGet)
 		router.HandleFunc("/bobbin/site/{name}", c.getSiteFile).Methods(http.MethodGet)
 		router.Handle("/bobbin/submissions", control(c.getSubmissions)).Methods(http.MethodGet)
+		router.Handle("/bobbin/failover", control(c.postFailover)).Methods(http.MethodPost)
 		router.Handle("/bobbin/reset", control(c.postReset)).Methods(http.MethodPost)
 		router.Handle("/bobbin/advertise", control(c.postAdvertise)).Methods(http.MethodPost)
 		router.Handle("/bobbin/clock", control(c.postClock)).Methods(http.MethodPost)

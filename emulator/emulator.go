@@ -58,6 +58,9 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		return nil, errors.Join(err, c.Close())
 	}
 	listening.Serve()
+	if err := c.settlePairs(); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
 	if err := c.prepare(ctx); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}

@@ -70,10 +70,14 @@ const (
 	MemoryKill Condition = "memory-kill"
 	// ResourceManagerRestart loses all applications, unless yarn.resourcemanager.recovery.enabled is set.
 	ResourceManagerRestart Condition = "rm-restart"
+	// Failover is Cluster.Failover, for a cluster with HA.
+	Failover Condition = "failover"
+	// NoActive leaves both NameNodes and both ResourceManagers on standby, as in the middle of a failover.
+	NoActive Condition = "no-active"
 )
 
 func conditions() []Condition {
-	return []Condition{SafeMode, DiskFull, DataNodeUnreachable, NoDataNode, NodeLost, NodeUnhealthy, QueueFull, MemoryKill, ResourceManagerRestart}
+	return []Condition{SafeMode, DiskFull, DataNodeUnreachable, NoDataNode, NodeLost, NodeUnhealthy, QueueFull, MemoryKill, ResourceManagerRestart, Failover, NoActive}
 }
 
 // counted reports whether a condition has occasions of its own: blocks, transfers or containers.
@@ -109,7 +113,7 @@ func (f Fault) checkNumbers() error {
 		return errors.New("delay, for, skip and times cannot be negative")
 	case !(f.Chance >= 0 && f.Chance <= 1):
 		return fmt.Errorf("chance is above 0 and at most 1, not %g", f.Chance)
-	case f.For != 0 && (f.Condition == "" || f.Condition == ResourceManagerRestart):
+	case f.For != 0 && (f.Condition == "" || f.Condition == ResourceManagerRestart || f.Condition == Failover):
 		return errors.New("for needs a condition that lasts")
 	case f.Op == "" && !f.Condition.counted() && (f.Skip != 0 || f.Times != 0 || f.Chance != 0):
 		return fmt.Errorf("%s has no occasions for skip, times or chance to count: add op=NAME, or for=TIME", f.Condition)

@@ -20,6 +20,10 @@ func (in *Injected) begin() {
 	switch {
 	case f.Condition == ResourceManagerRestart:
 		c.restartResourceManager()
+	case f.Condition == Failover:
+		if err := c.Failover(); err != nil {
+			c.env.Log.Error("failover", "error", err)
+		}
 	case f.Condition.counted():
 		rule := f.rule(fault.Kind(f.Condition), f.Container)
 		if f.Op != "" { // the counts are the call's
@@ -64,6 +68,8 @@ func (c *Cluster) settle(f Fault) error {
 	switch f.Condition {
 	case SafeMode:
 		c.hdfs.Namespace.SetSafeMode(holds(SafeMode))
+	case NoActive:
+		return c.changePairs(func(state *pairState) { state.suspended = holds(NoActive) })
 	case QueueFull:
 		return c.resourceManager.Try(func(s *scheduler.Scheduler) error { return s.FillQueue(f.queue(), holds(QueueFull)) })
 	case NodeLost, NodeUnhealthy:

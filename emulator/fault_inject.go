@@ -75,6 +75,8 @@ func (c *Cluster) checkTarget(f Fault) error {
 		return fmt.Errorf("there is no node %d: this cluster's are 0 to %d", f.Node, c.config.Nodes-1)
 	case f.Op != "" && !strings.Contains(f.Op, "/") && !slices.ContainsFunc(append(c.ports.Methods(), webhdfs.Operations()...), fits):
 		return fmt.Errorf("the emulator serves no call named %s", f.Op)
+	case (f.Condition == Failover || f.Condition == NoActive) && !c.config.HA:
+		return errNoPairs
 	case f.Condition == QueueFull:
 		return c.settle(f) // changes nothing yet, and fails for an unknown queue
 	}

@@ -14,6 +14,7 @@ type services struct {
 	resourceManager *resourcemanager.ResourceManager
 	history         *history.Server
 	nodes           []*nodemanager.NodeManager
+	pairs           pairs
 	runners         []env.Runner // offered each master's container, in this order
 }
 
@@ -29,6 +30,7 @@ func (c *Cluster) startServices() error {
 		c.startNodes,
 		c.startControl,
 		c.startFaults,
+		c.startPairs,
 	} {
 		if err := start(); err != nil {
 			return err

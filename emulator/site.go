@@ -54,8 +54,6 @@ func wellSetUp() [][2]string {
 		{"yarn.app.mapreduce.am.job.node-blacklisting.enable", "false"},
 		// The emulator answers at once, so masters and clients need not wait a second between their questions.
 		{"yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", "50"},
-		{"mapreduce.client.progressmonitor.pollinterval", "100"},
-		{"mapreduce.client.completion.pollinterval", "100"},
 		{"yarn.client.application-client-protocol.poll-interval-ms", "50"},
 		{"yarn.log-aggregation-enable", "true"},
 		{"yarn.nodemanager.aux-services", "mapreduce_shuffle"},
@@ -67,7 +65,7 @@ func wellSetUp() [][2]string {
 // checkSettings refuses keys that would send clients, or the nodes, somewhere else than this cluster.
 func checkSettings(settings map[string]string) error {
 	given := conf.FromMap(settings)
-	keys := []string{"fs.defaultFS", "yarn.resourcemanager.hostname"}
+	keys := []string{"fs.defaultFS", "yarn.resourcemanager.hostname", "yarn.resourcemanager.ha.rm-ids"}
 	for _, known := range addresses() {
 		keys = append(keys, known.key)
 	}
@@ -98,6 +96,9 @@ func (c *Cluster) Conf() *conf.Conf {
 	site.SetFrom("fs.defaultFS", "hdfs://"+advertised(env.NameNodeRPC).String(), origin)
 	site.SetFrom("yarn.resourcemanager.hostname", advertised(env.ResourceManagerRPC).Host, origin)
 	site.SetFrom("mapreduce.shuffle.port", strconv.Itoa(advertised(env.Shuffle).Port), origin)
+	if c.config.HA {
+		c.pairAddresses(site)
+	}
 	return site
 }
 

@@ -50,8 +50,13 @@ func (r *reader) readMasters(ctx context.Context) error {
 			AppAttempt oneOrMany[struct{ ContainerID, NodeID, NodeHTTPAddress string }]
 		}
 	}
-	web := "http://" + r.site.Get("yarn.resourcemanager.webapp.address")
-	if err := r.getJSON(ctx, web+"/ws/v1/cluster/apps/"+r.Application.String()+"/appattempts", &reply); err != nil {
+	var err error
+	for _, web := range r.resourceManagers() { // a standby redirects, but one may be down
+		if err = r.getJSON(ctx, "http://"+web+"/ws/v1/cluster/apps/"+r.Application.String()+"/appattempts", &reply); err == nil {
+			break
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("yarn.log-aggregation-enable is false, and the master's node cannot be found: %w", err)
 	}
 	for _, attempt := range reply.AppAttempts.AppAttempt {
@@ -64,6 +69,17 @@ func (r *reader) readMasters(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (r *reader) resourceManagers() (addresses []string) {
+	const key = "yarn.resourcemanager.webapp.address"
+	for _, id := range r.site.Reader().Strings("yarn.resourcemanager.ha.rm-ids") {
+		addresses = append(addresses, cmp.Or(r.site.Get(key+"."+id), r.site.Get("yarn.resourcemanager.hostname."+id)+":8088"))
+	}
+	if addresses == nil {
+		return []string{r.site.Get(key)}
+	}
+	return addresses
 }
 
 func (r *reader) readContainer(ctx context.Context, node string, log Log) error {

@@ -31,7 +31,8 @@ const (
 	Shuffle Service = "shuffle"
 )
 
-// Endpoint is one port: a service and, for those that each node has, the node's index.
+// Endpoint is one port: a service and, for those that each node has, the node's index. Of a highly available pair,
+// the second has index 1.
 type Endpoint struct {
 	Service Service
 	Node    int

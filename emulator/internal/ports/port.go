@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -26,10 +28,13 @@ type connHandler = func(context.Context, net.Conn)
 
 // port is one listener and what it speaks. Servers are built on first use, which keeps a cluster's start short.
 type port struct {
-	set      *Set
-	listener net.Listener
-	number   int
-	slots    chan struct{}
+	set    *Set
+	number int
+	slots  chan struct{}
+
+	listener    net.Listener // nil while the port refuses connections
+	hangUp      context.CancelFunc
+	placeholder []io.Closer
 
 	protocols []func() []ipc.Protocol
 	routes    []func(*mux.Router)
@@ -69,8 +74,14 @@ func (s *Set) Transfer(endpoint env.Endpoint, serve func(context.Context, net.Co
 	s.byEndpoint[endpoint].transfer = serve
 }
 
-func (p *port) accept(listener net.Listener) {
-	ctx := p.set.ctx
+func (p *port) open() {
+	ctx, hangUp := context.WithCancel(p.set.ctx)
+	listener := p.listener
+	p.hangUp = hangUp
+	p.set.running.Go(func() { p.accept(context.WithValue(ctx, http.LocalAddrContextKey, listener.Addr()), listener) })
+}
+
+func (p *port) accept(ctx context.Context, listener net.Listener) {
 	for {
 		select {
 		case p.slots <- struct{}{}:
@@ -79,6 +90,7 @@ func (p *port) accept(listener net.Listener) {
 		}
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
+			<-p.slots
 			return
 		}
 		if err != nil { // out of file descriptors, as a rule

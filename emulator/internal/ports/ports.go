@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -38,8 +39,8 @@ type Set struct {
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	mu        sync.Mutex
-	listeners []net.Listener
+	mu      sync.Mutex
+	sockets []io.Closer
 }
 
 // Listen takes the ports.
@@ -82,7 +83,7 @@ func (s *Set) listen(ctx context.Context, host netip.Addr, number int) (net.List
 	}
 	listener, err := config.Listen(ctx, network, net.JoinHostPort(host.String(), strconv.Itoa(number)))
 	if err == nil {
-		s.listeners = append(s.listeners, listener)
+		s.sockets = append(s.sockets, listener)
 	}
 	return listener, err
 }
@@ -101,7 +102,7 @@ func (s *Set) local() netip.Addr {
 // Serve starts accepting connections.
 func (s *Set) Serve() {
 	for _, p := range s.ports {
-		s.running.Go(func() { p.accept(p.listener) })
+		p.open()
 	}
 }
 
@@ -123,7 +124,7 @@ func (s *Set) mirror(number int) {
 	if err != nil {
 		return // it is ours already, or it is the mapping itself
 	}
-	s.running.Go(func() { s.ports[0].accept(listener) })
+	s.running.Go(func() { s.ports[0].accept(s.ctx, listener) })
 }
 
 // Advertised implements env.Network.
@@ -159,8 +160,8 @@ var errForeign = errors.New("the emulator's nodes reach no cluster but their own
 func (s *Set) Close() {
 	s.mu.Lock()
 	s.cancel()
-	for _, listener := range s.listeners {
-		_ = listener.Close()
+	for _, socket := range s.sockets {
+		_ = socket.Close()
 	}
 	s.mu.Unlock()
 	s.running.Wait()

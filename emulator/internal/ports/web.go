@@ -30,7 +30,7 @@ func newWebServer(p *port) *webServer {
 		routes(router)
 	}
 	set := p.set
-	w := &webServer{addr: p.listener.Addr(), closed: set.ctx.Done(), arrived: make(chan net.Conn)}
+	w := &webServer{addr: &net.TCPAddr{Port: p.number}, closed: set.ctx.Done(), arrived: make(chan net.Conn)}
 	server := &http.Server{
 		Handler:           set.refuseForeignRequests(set.wrapped(router)),
 		ReadHeaderTimeout: headerTimeout,

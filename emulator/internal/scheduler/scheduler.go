@@ -132,6 +132,10 @@ func (s *Scheduler) Forget() {
 	for q := range s.root.tree() {
 		q.counts = counts{}
 	}
+	s.renumber()
+}
+
+func (s *Scheduler) renumber() {
 	s.timestamp = max(s.timestamp+1, s.world.Now().UnixMilli())
 	s.lastNumber = 0
 }
@@ -145,6 +149,7 @@ func (s *Scheduler) withdrawWaiting() {
 
 // Recover is a restart that keeps applications and containers: every master has to register again.
 func (s *Scheduler) Recover() {
+	s.renumber()
 	for app := range s.all() {
 		if at := app.current(); at != nil && at.state == yarn.AttemptRunning && !at.inProcess {
 			at.registered = false

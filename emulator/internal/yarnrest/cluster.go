@@ -14,10 +14,10 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
-func (a *api) info(s *scheduler.Scheduler, _ call) (rest.Reply, error) {
+func (a *api) info(s *scheduler.Scheduler, c call) (rest.Reply, error) {
 	const build = rest.HadoopVersion + " as emulated by bobbin"
 	return rest.Document("clusterInfo", rest.Fields(
-		"id", s.ClusterTimestamp(), "startedOn", s.ClusterTimestamp(), "state", "STARTED", "haState", "ACTIVE",
+		"id", s.ClusterTimestamp(), "startedOn", s.ClusterTimestamp(), "state", "STARTED", "haState", rest.HAState(c.Request),
 		"rmStateStoreName", "org.apache.hadoop.yarn.server.resourcemanager.recovery.NullRMStateStore",
 		"resourceManagerVersion", rest.HadoopVersion, "resourceManagerBuildVersion", build, "resourceManagerVersionBuiltOn", "Unknown",
 		"hadoopVersion", rest.HadoopVersion, "hadoopBuildVersion", build, "hadoopVersionBuiltOn", "Unknown",

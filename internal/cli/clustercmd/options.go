@@ -33,6 +33,8 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.StringVar(&o.config.Bind, "bind", "", "listen on `ADDR`, not 127.0.0.1; whoever reaches it can run commands as you")
 	flags.StringVar(&o.config.Advertise, "advertise", "", "tell clients this `HOST[:PORT]`")
 	flags.IntVar(&o.config.Nodes, "nodes", 1, "run `N` NodeManagers")
+	flags.BoolVar(&o.config.HA, "ha", false, "run two NameNodes and two ResourceManagers, one of each active")
+	flags.StringVar(&o.config.Nameservice, "nameservice", "", "call the pair of NameNodes `NAME`, not bobbin; implies --ha")
 	flags.StringArrayVarP(&o.settings, "define", "D", nil, "set a Hadoop `KEY=VALUE` for the daemons and their clients")
 	flags.StringVar(&o.config.Load, "load", "", "copy the contents of `DIR` to the root of HDFS")
 	flags.StringArrayVar(&o.stubs, "stub", nil, "check the launch of `NAME[,finishes|fails][,after=2s]` (flink, spark or a main class), and run no JVM")

@@ -35,7 +35,7 @@ A SPEC is a comma list. For calls:
   drop-reply       run the call, and hang up
 
 Conditions, which last until cleared or for=TIME, and with op=NAME begin just before that call:
-  safe-mode, disk-full, datanode-unreachable, no-datanode, rm-restart,
+  safe-mode, disk-full, datanode-unreachable, no-datanode, rm-restart, failover and no-active (with --ha),
   node-lost and node-unhealthy (node=N), queue-full (queue=NAME), memory-kill (container=ID)
 
 When: skip=N occasions first, times=N at most, chance=0.25 with seed=N.`
