@@ -45,6 +45,7 @@ func TestLaunchContextWithManyOptionsEqualsTheStockClients(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			c, f, extra := stubbed(t), clusters.InstallFlink(t, version), filepath.Join(t.TempDir(), "extra")
 			require.NoError(t, os.CopyFS(extra, os.DirFS(clusters.Path(t, "scripts/flink"))))
+			const jars = "$HADOOP_COMMON_HOME/share/hadoop/"
 			require.NoError(t, os.Remove(filepath.Join(f.ConfDir, "log4j.properties")))
 			provided := clusters.Run(t, f.Bobbin(t, c, "provide", "/flink")).MustSucceed(t).Stdout
 			compare(t, c, f, "application", "-c", "Jobs", "-p", "3", "-s", "hdfs:///saved", "-n",
@@ -52,7 +53,7 @@ func TestLaunchContextWithManyOptionsEqualsTheStockClients(t *testing.T) {
 				"-Dyarn.ship-archives="+filepath.Join(f.Home, "plugins/metrics-jmx/flink-metrics-jmx-"+version+".jar"),
 				"-Dyarn.per-job-cluster.include-user-jar=FIRST", "-Dyarn.application.name=many", "-Dyarn.application.queue=default",
 				"-Dyarn.tags=A, b", "-Dyarn.application.priority=2", "-Dyarn.application-attempts=2", "-Dyarn.appmaster.vcores=2",
-				"-Dflink.yarn.application.classpath=$HADOOP_HOME/a/*, $HADOOP_HOME/b/*", "-Denv.java.opts.jobmanager=-Dx=y",
+				"-Dflink.yarn.application.classpath=$HADOOP_CONF_DIR, "+jars+"yarn/*, "+jars+"hdfs/*, "+jars+"common/*, "+jars+"common/lib/*", "-Denv.java.opts.jobmanager=-Dx=y",
 				"-Djobmanager.memory.off-heap.size=64m", "-Djobmanager.memory.enable-jvm-direct-memory-limit=true")
 		})
 	}

@@ -38,6 +38,9 @@ func TestKerberos(t *testing.T) {
 				t.Setenv("KRB5KEYTAB", cluster.File("keytabs/alice.keytab"))
 				runsAJob(t, cluster)
 			})
+			if level == "privacy" {
+				t.Run("flink", func(t *testing.T) { runsFlink(t, cluster) })
+			}
 			t.Run("refusals", func(t *testing.T) { refusalsNameTheCause(t, cluster, level) })
 		})
 	}

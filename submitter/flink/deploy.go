@@ -68,14 +68,22 @@ func (c *Client) deploy(ctx context.Context, d *deployment) (*Cluster, error) {
 	if err := d.assign(id); err != nil {
 		return nil, err
 	}
+	tokens, err := c.tokens(ctx, d)
+	if err != nil {
+		return nil, err
+	}
 	cluster := &Cluster{ID: id, client: c, staging: staging.New(c.files, d.stagingDir(id), false)}
 	uploads := d.uploads()
 	c.logf("Uploading %d files to %s", len(uploads), cluster.staging.Path)
 	stored, err := upload(ctx, cluster.staging, uploads, d.replication)
+	if keytab := d.login.keytab; err == nil && keytab != nil { // until now, the folder's mode has guarded it
+		err = c.files.SetPermission(ctx, stored[keytab].Path, 0o600)
+	}
 	if err != nil {
 		return nil, cluster.staging.Abandon(ctx, err)
 	}
 	d.submission.Master = c.launchContext(d, stored)
+	d.submission.Master.Tokens = tokens
 	if _, err := cluster.staging.Submit(ctx, c.rm, d.submission); err != nil {
 		return nil, err
 	}

@@ -59,6 +59,25 @@ func TestApplicationIsStagedPrivatelyAndCanBeFoundAgain(t *testing.T) {
 	assert.ErrorContains(t, err, "application_1_0001")
 }
 
+func TestKeytabIsShippedForItsOwnerAlone(t *testing.T) {
+	d := newDistribution(t, "1.20.3")
+	yarnCluster, files := stubbed(t, emulator.Runs)
+	_, err := d.client(t, yarnCluster.Conf(), []string{
+		"security.kerberos.login.keytab=" + write(t, d.path("ann.keytab"), "keys"), "security.kerberos.login.principal=ann@REALM",
+		"security.kerberos.krb5-conf.path=" + write(t, d.path("realms.conf"), ""),
+	}).StartSession(t.Context())
+	require.NoError(t, err)
+
+	keytab, err := files.Stat(t.Context(), staged(t, files)[0].Path.Join("krb5.keytab"))
+	require.NoError(t, err)
+	assert.Equal(t, fs.Permission(0o600), keytab.Permission)
+	launch := yarnCluster.Submissions()[0].Master
+	assert.Equal(t, keytab.Path.String(), launch.Environment["_REMOTE_KEYTAB_PATH"])
+	assert.Equal(t, "ann@REALM", launch.Environment["_KEYTAB_PRINCIPAL"])
+	assert.NotContains(t, launch.Environment["_CLIENT_SHIP_FILES"], "krb5")
+	assert.Contains(t, launch.Commands[0], " -Djava.security.krb5.conf=krb5.conf ")
+}
+
 func TestFailedJobIsNoSuccess(t *testing.T) {
 	d := newDistribution(t, "2.2.1")
 	yarnCluster, _ := stubbed(t, emulator.Fails)

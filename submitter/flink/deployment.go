@@ -20,6 +20,7 @@ type deployment struct {
 	config  *Config // as the JobManager gets it
 	home    fs.Path // holds .flink/APPLICATION_ID
 
+	login             login
 	configFile, graph *file
 	files             []*file
 	classPath         []string
@@ -52,6 +53,10 @@ func (c *Client) prepare(ctx context.Context, mode Mode, config *Config, job *Jo
 			return nil, err
 		}
 	}
+	var err error
+	if d.login, err = c.findLogin(ctx, r); err != nil {
+		return nil, err
+	}
 	d.describe(r)
 	if r.err != nil {
 		return nil, r.err
@@ -63,11 +68,6 @@ func (c *Client) prepare(ctx context.Context, mode Mode, config *Config, job *Jo
 }
 
 func refuseUnsupported(config *Config) error {
-	for _, key := range []string{"security.kerberos.login.keytab", "security.kerberos.krb5-conf.path"} {
-		if config.Get(key) != "" {
-			return unsupported("%s is set, and Kerberos is not supported", key)
-		}
-	}
 	for _, key := range []string{"security.ssl.rest.enabled", "security.ssl.enabled"} {
 		if strings.EqualFold(config.Get(key), "true") && !strings.EqualFold(config.Get("security.ssl.rest.enabled"), "false") {
 			return unsupported("%s is set, and TLS to the JobManager is not supported", key)
@@ -111,6 +111,9 @@ func (d *deployment) configure() {
 			}
 		}
 	}
+	if d.mode == Session && !d.dist.public {
+		c.setDefault("yarn.flink-dist-jar", d.dist.source.Path.String())
+	}
 	if !d.version.AtLeast(2, 0) {
 		adoptOldMemoryKeys(c)
 	}
@@ -143,7 +146,7 @@ func (c *Client) addJob(ctx context.Context, d *deployment, job Job, placement s
 		job.configure(d.config, d.version, jar, name)
 		return err
 	}
-	d.graph = &file{key: jobGraph, kind: yarn.File}
+	d.graph = &file{key: jobGraph, kind: yarn.File, undescribed: true}
 	d.config.Set("internal.jobgraph-path", jobGraph)
 	if job.Detached {
 		d.config.Set("internal.cluster.execution-mode", "DETACHED")
@@ -161,7 +164,7 @@ func (d *deployment) layOut(placement string) error {
 	if d.configFile.data, err = d.config.marshal(name); err != nil {
 		return err
 	}
-	made, own := []*file{d.configFile}, []string{d.dist.key, name}
+	made, own := append(d.login.files(), d.configFile), []string{d.dist.key, name}
 	if d.graph != nil {
 		made, own = append(made, d.graph), []string{d.dist.key, jobGraph, name}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
@@ -29,11 +30,12 @@ const (
 // Client deploys Flink clusters on one YARN cluster. It is safe for concurrent use.
 type Client struct {
 	options
-	site   *conf.Conf
-	config *Config
-	files  *fs.Client
-	rm     *yarn.Client
-	web    *http.Client
+	site     *conf.Conf
+	identity *auth.Identity
+	config   *Config
+	files    *fs.Client
+	rm       *yarn.Client
+	web      *http.Client
 }
 
 // Option changes how a [Client] works.
@@ -46,7 +48,7 @@ type options struct {
 	mimicWindows bool
 }
 
-// WithUser names the user to act as, instead of [conf.User].
+// WithUser names the user to act as, instead of [conf.User]. Under Kerberos, the user who logs in is then a proxy.
 func WithUser(name string) Option { return func(o *options) { o.user = name } }
 
 // WithDialer opens every connection with dial instead of over TCP.
@@ -75,7 +77,13 @@ func New(site *conf.Conf, config *Config, choices ...Option) (*Client, error) {
 	for key, value := range config.under("flink.yarn.") {
 		c.site.SetFrom("yarn."+key, value, "flink.yarn."+key)
 	}
-	var err error
+	err := config.applyLogin(c.site)
+	if err != nil {
+		return nil, err
+	}
+	if c.identity, err = auth.New(c.site, c.user, conf.User()); err != nil {
+		return nil, err
+	}
 	if c.rm, err = yarn.NewClient(c.site, yarn.WithUser(c.user), yarn.WithDialer(c.dial)); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -29,7 +30,7 @@ func (c *Client) launchContext(d *deployment, stored map[*file]fs.Status) yarn.L
 		if f == d.dist {
 			env["_FLINK_DIST_JAR"] = descriptor
 		}
-		if f != d.graph && (f != d.dist || f.public) {
+		if !f.undescribed {
 			forTaskManagers = append(forTaskManagers, descriptor)
 		}
 	}
@@ -38,7 +39,11 @@ func (c *Client) launchContext(d *deployment, stored map[*file]fs.Status) yarn.L
 	env["_APP_ID"] = d.submission.ID.String()
 	// Flink's client percent-encodes this one, but the JobManager deletes it without decoding.
 	env["_FLINK_YARN_FILES"] = d.stagingDir(d.submission.ID).String()
-	env["HADOOP_USER_NAME"] = c.files.User()
+	env["HADOOP_USER_NAME"] = c.identity.User
+	if !c.identity.Proxied() {
+		env["HADOOP_USER_NAME"] = cmp.Or(c.identity.Principal, c.identity.User)
+	}
+	d.describeLogin(launch)
 	c.setClassPaths(env, d.classPath)
 	if d.version.AtLeast(1, 15) {
 		env["FLINK_OPT_DIR"] = "./opt"

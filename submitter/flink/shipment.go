@@ -27,6 +27,8 @@ type file struct {
 	data   []byte    // the content of a file that has no source
 	kind   yarn.ResourceType
 	public bool
+
+	undescribed bool // left out of the descriptors of what TaskManagers get
 }
 
 func (f *file) needsUpload() bool { return f.source.Path.IsLocal() || f.source.Path == fs.Path{} }
@@ -108,7 +110,7 @@ func (c *Client) installed(ctx context.Context, config *Config) (s shipment, err
 	if err != nil {
 		return s, fmt.Errorf("the flink-dist jar: %w", err)
 	}
-	s.dist = &file{key: dist.Name(), source: status, kind: yarn.File}
+	s.dist = &file{key: dist.Name(), source: status, kind: yarn.File, undescribed: true}
 	if s.system, err = c.optionalDir(ctx, config.install.LibDir, "lib"); err != nil {
 		return s, err
 	}

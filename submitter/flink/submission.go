@@ -78,6 +78,9 @@ func (d *deployment) startCommand(r *reader) string {
 	if d.version.AtLeast(1, 18) {
 		options = append(options, ignoreUnknownOptions)
 	}
+	if d.login.krb5 != nil {
+		options = append(options, "-Djava.security.krb5.conf="+krb5Name)
+	}
 	fill := strings.NewReplacer(
 		"%java%", "$JAVA_HOME/bin/java",
 		"%jvmmem%", d.jobManager.jvmOptions(),

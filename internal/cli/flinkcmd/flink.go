@@ -101,6 +101,9 @@ func (i *invocation) load() (err error) {
 	if err := i.given.configure(i.config); err != nil {
 		return err
 	}
+	if i.given.has("detached") || i.given.has("yarndetached") {
+		i.config.Set("execution.attached", "false")
+	}
 	if i.site, err = loadSite(i.config); err != nil {
 		return err
 	}
