@@ -2,7 +2,11 @@ package yarn
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
+
+	"github.com/bobbin/bobbin/hadoop/conf"
 )
 
 // Resource is an amount of memory and cores.
@@ -92,6 +96,21 @@ type LaunchContext struct {
 	Tokens      []byte                   `json:"-"`         // credentials, in Hadoop's token storage format
 	ServiceData map[string][]byte        `json:"-"`         // by auxiliary service
 	ACLs        map[Access]string        `json:"acls,omitempty"`
+}
+
+// Masked is a copy that is fit to show: it has no tokens, and no passwords in its command or environment.
+func (l LaunchContext) Masked(site *conf.Conf) LaunchContext {
+	l.Tokens, l.ServiceData = nil, nil
+	l.Commands, l.Environment = slices.Clone(l.Commands), maps.Clone(l.Environment)
+	for i, part := range l.Commands {
+		l.Commands[i] = conf.MaskText(part)
+	}
+	for name, value := range l.Environment {
+		if l.Environment[name] = conf.MaskText(value); site.IsSecret("_" + name) {
+			l.Environment[name] = conf.Redacted
+		}
+	}
+	return l
 }
 
 // LogAggregation chooses, by regular expression, which of an application's logs are kept when it ends.

@@ -31,9 +31,6 @@ type message[T any] interface {
 
 // ClientProtocols are those of the ResourceManager's main port.
 func (rm *ResourceManager) ClientProtocols() []ipc.Protocol {
-	noKerberos := func(verb string) ipc.Method {
-		return always(exception.Yarn.Errorf("java.io.IOException: Delegation Token can be %s only with kerberos authentication", verb))
-	}
 	noProfiles := always(featureNotEnabled.Errorf("Resource profile is not enabled, please enable resource profile feature before using its functions."))
 	return []ipc.Protocol{{
 		Name: "org.apache.hadoop.yarn.api.ApplicationClientProtocolPB",
@@ -67,11 +64,8 @@ func (rm *ResourceManager) ClientProtocols() []ipc.Protocol {
 			"getAttributesToNodes":     always(nil),
 			"getNodesToAttributes":     always(nil),
 
-			"getDelegationToken":    noKerberos("issued"),
-			"renewDelegationToken":  noKerberos("renewed"),
-			"cancelDelegationToken": noKerberos("cancelled"),
-			"getResourceProfiles":   noProfiles,
-			"getResourceProfile":    noProfiles,
+			"getResourceProfiles": noProfiles,
+			"getResourceProfile":  noProfiles,
 		},
 	}}
 }
@@ -104,7 +98,7 @@ func (rm *ResourceManager) submit(_ context.Context, call *ipc.Call, request *ya
 	case p.Reservation != nil:
 		return nil, NoReservations()
 	}
-	submission := scheduler.Request{Submission: readSubmission(p), User: call.User, DefaultPriority: p.Priority == nil}
+	submission := scheduler.Request{Submission: readSubmission(p), User: call.User, DefaultPriority: p.Priority == nil, HasNodeLabel: p.NodeLabel != nil}
 	for _, timeout := range p.Timeouts {
 		if timeout.GetSeconds() <= 0 {
 			return nil, exception.Yarn.Errorf("Invalid application timeout, value=%d for type=LIFETIME", timeout.GetSeconds())

@@ -13,14 +13,15 @@ import (
 
 type application struct {
 	yarn.Submission
-	user       string
-	queueName  string
-	queue      *queue // nil if it was rejected
-	priority   int32
-	masterAsks []Ask
-	masterSize yarn.Resource
-	arrival    int64
-	listed     *list.Element
+	user               string
+	queueName          string
+	queue              *queue // nil if it was rejected
+	priority           int32
+	label, masterLabel string // as reports give them
+	masterAsks         []Ask
+	masterSize         yarn.Resource
+	arrival            int64
+	listed             *list.Element
 
 	state       yarn.State
 	diagnostics string

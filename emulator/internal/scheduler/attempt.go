@@ -140,6 +140,9 @@ func (s *Scheduler) howOften(app *application) string {
 // endAttempt retires the application if it has concluded, and otherwise tries again.
 func (s *Scheduler) endAttempt(at *attempt, state yarn.AttemptState) {
 	app := at.app
+	if at.state == yarn.AttemptRunning || at.state == yarn.AttemptLaunched && state == yarn.AttemptKilled {
+		at.progress = 1 // however it ended (RMAppAttemptImpl.FinalTransition)
+	}
 	at.state = state
 	if state != yarn.AttemptFinished {
 		at.host, at.port, at.finished = NotAvailable, -1, s.world.Now()

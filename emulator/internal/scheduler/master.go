@@ -119,8 +119,8 @@ func (s *Scheduler) Allocate(id yarn.AttemptID, beat Heartbeat) (Allocation, err
 	case next == last: // the master missed that answer
 		return at.lastAnswer, nil
 	case beat.ResponseID != last:
-		return Allocation{}, InvalidMasterRequest.Errorf("Invalid responseId in AllocateRequest from application attempt: %s, "+
-			"expect responseId to be %d, but get %d", id, last, beat.ResponseID)
+		return Allocation{}, InvalidMasterRequest.Errorf("Invalid responseId in AllocateRequest from application attempt: %s "+
+			"expect responseId to be %d but get %d", id, last, beat.ResponseID)
 	}
 	if at.state == yarn.AttemptRunning {
 		if err := s.checkHeartbeat(at, beat); err != nil {

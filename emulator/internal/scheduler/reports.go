@@ -11,7 +11,11 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
-const defaultPartition = "<DEFAULT_PARTITION>"
+// How reports name the label "", and no label.
+const (
+	defaultPartition = "<DEFAULT_PARTITION>"
+	labelNotSet      = "<Not set>"
+)
 
 // Filter narrows a list of applications. A zero time is no bound.
 type Filter struct {
@@ -78,10 +82,7 @@ func (s *Scheduler) report(user string, app *application) yarn.ApplicationReport
 		Host: NotAvailable, RPCPort: -1, TrackingURL: NotAvailable, OriginalTrackingURL: NotAvailable, Diagnostics: NotAvailable,
 		Submitted: app.submitted, Started: app.submitted, Launched: app.launched, Finished: app.finished,
 		Usage:     yarn.Usage{Containers: -1, Used: none, Reserved: none, Needed: none},
-		NodeLabel: cmp.Or(app.NodeLabel, "<Not set>"),
-	}
-	if !app.Unmanaged {
-		report.MasterNodeLabel = defaultPartition
+		NodeLabel: app.label, MasterNodeLabel: app.masterLabel,
 	}
 	if !app.expires.IsZero() {
 		report.Lifetime.Expires = app.expires
@@ -92,7 +93,7 @@ func (s *Scheduler) report(user string, app *application) yarn.ApplicationReport
 	if !s.may(user, yarn.ViewApp, app) {
 		return report
 	}
-	report.Diagnostics = app.diagnostics
+	report.Diagnostics, report.TrackingURL = app.diagnostics, s.proxyURL(app.ID)
 	if at := app.current(); at != nil {
 		current := s.attemptReport(at)
 		report.Attempt, report.Host, report.RPCPort, report.Progress = at.id, at.host, at.port, at.progress
@@ -165,15 +166,21 @@ func (s *Scheduler) applicationPage(id yarn.ApplicationID) string {
 	return s.world.WebURL() + "/cluster/app/" + id.String()
 }
 
+func (s *Scheduler) proxyURL(id yarn.ApplicationID) string {
+	return s.world.WebURL() + "/proxy/" + id.String() + "/"
+}
+
 func (s *Scheduler) attemptReport(at *attempt) yarn.AttemptReport {
 	report := yarn.AttemptReport{
 		ID: at.id, State: at.state, Host: at.host, RPCPort: at.port,
-		TrackingURL: s.world.WebURL() + "/proxy/" + at.app.ID.String() + "/", OriginalTrackingURL: at.trackingURL,
+		TrackingURL: s.proxyURL(at.app.ID), OriginalTrackingURL: at.trackingURL,
 		Diagnostics: withNote(at.note, s.attemptDiagnostics(at)), Started: at.started, Finished: at.finished,
 	}
 	if at.state == yarn.AttemptFailed || at.state == yarn.AttemptKilled {
 		report.TrackingURL = s.applicationPage(at.app.ID)
 		report.OriginalTrackingURL = report.TrackingURL
+	} else if at.app.Unmanaged {
+		report.TrackingURL = at.trackingURL
 	}
 	if at.master != nil {
 		report.MasterContainer = at.master.ID

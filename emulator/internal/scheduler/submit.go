@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type Request struct {
 	MasterAsks []Ask
 	// DefaultPriority stands for a priority that was left out.
 	DefaultPriority bool
+	// HasNodeLabel tells an empty label from one that was left out.
+	HasNodeLabel bool
 }
 
 // Submit takes an application, or refuses it by error. As in Hadoop, one that its queue turns down is taken and is then
@@ -76,6 +79,9 @@ func (s *Scheduler) newApplication(request Request) *application {
 		containers: map[yarn.ContainerID]*container{},
 		nodes:      map[int]yarn.LogStatus{},
 	}
+	if app.label = labelNotSet; request.HasNodeLabel {
+		app.label = cmp.Or(app.NodeLabel, defaultPartition)
+	}
 	if runes := []rune(app.Type); len(runes) > maxTypeLength {
 		app.Type = string(runes[:maxTypeLength])
 	}
@@ -128,6 +134,9 @@ func (s *Scheduler) sizeMaster(app *application, q *queue, asks []Ask) error {
 	maximum := s.maximumIn(q)
 	if err := s.checkAsk(anywhere, maximum); err != nil {
 		return err
+	}
+	if app.masterLabel = defaultPartition; q == nil {
+		app.masterLabel = app.label
 	}
 	app.masterSize = s.normalize(anywhere.Size, maximum)
 	for _, ask := range asks {

@@ -41,7 +41,7 @@ func (a *api) submit(c call) (rest.Reply, error) {
 		return rest.Reply{}, rest.BadRequest("Requested more memory than configured max")
 	}
 	ask := scheduler.Ask{Location: scheduler.Anywhere, Size: submission.Resource, Label: body.Get("am-container-node-label-expression").Text()}
-	if err := a.rm.Submit(scheduler.Request{Submission: submission, User: c.user, MasterAsks: []scheduler.Ask{ask}}); err != nil {
+	if err := a.rm.Submit(scheduler.Request{Submission: submission, User: c.user, MasterAsks: []scheduler.Ask{ask}, HasNodeLabel: true}); err != nil {
 		return rest.Reply{}, rest.BadRequest("%v", err)
 	}
 	return rest.Reply{Status: http.StatusAccepted, Location: c.ownURL() + "/" + submission.ID.String()}, nil

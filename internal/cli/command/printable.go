@@ -15,3 +15,13 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// PrintableLines is Printable for a text whose line ends and tabs are to stay.
+func PrintableLines(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return '?'
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}

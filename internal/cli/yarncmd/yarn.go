@@ -14,7 +14,6 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/cli/command"
-	"github.com/bobbin/bobbin/internal/plain"
 )
 
 // failure is the status of what Hadoop's commands check themselves. An exception that escapes them gives 1.
@@ -161,14 +160,14 @@ func (s *session) required(name string) (string, error) {
 // say prints a line of Hadoop's output, which --json replaces.
 func (s *session) say(format string, args ...any) {
 	if !s.asJSON {
-		fmt.Fprintln(s.out, plain.Text(fmt.Sprintf(format, args...)))
+		fmt.Fprintln(s.out, command.PrintableLines(fmt.Sprintf(format, args...)))
 	}
 }
 
 // row is say for a line of a table.
 func (s *session) row(format string, cells ...any) {
 	for i, cell := range cells {
-		cells[i] = plain.Line(fmt.Sprint(cell))
+		cells[i] = command.Printable(fmt.Sprint(cell))
 	}
 	s.say(format, cells...)
 }
