@@ -2,12 +2,12 @@ package history
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
-
-	"github.com/linkedin/goavro/v2"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/mrjob"
@@ -17,35 +17,19 @@ import (
 
 // parseHistory reads a .jhist file: a line that names the encoding, a line with an Avro schema, then events.
 func parseHistory(data []byte) (*mrjob.Job, error) {
-	version, data, _ := bytes.Cut(data, []byte("\n"))
-	schema, data, _ := bytes.Cut(data, []byte("\n"))
-	codec, err := goavro.NewCodec(string(schema))
+	events, err := openEvents(data)
 	if err != nil {
 		return nil, err
 	}
-	var decode func([]byte) (any, []byte, error)
-	switch string(version) {
-	case "Avro-Binary":
-		decode = codec.NativeFromBinary
-	case "Avro-Json":
-		decode = func(data []byte) (any, []byte, error) {
-			event, rest, err := codec.NativeFromTextual(data)
-			return event, bytes.TrimSpace(rest), err
-		}
-	default:
-		return nil, fmt.Errorf("Incompatible event log version: %.40q", version)
-	}
 	job := &mrjob.Job{}
-	for len(data) > 0 {
-		event, rest, err := decode(data)
-		if err != nil {
+	for {
+		var event any
+		if err := events.Decode(&event); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
-		if len(rest) == len(data) {
-			return nil, errors.New("the schema describes no events")
-		}
 		apply(job, asRecord(event).text("type"), asRecord(asRecord(event).field("event")))
-		data = rest
 	}
 	switch {
 	case !job.State.Done():
@@ -54,6 +38,20 @@ func parseHistory(data []byte) (*mrjob.Job, error) {
 		return nil, fmt.Errorf("it has more than %d tasks", mrjob.MaxTasks)
 	}
 	return job, nil
+}
+
+func openEvents(data []byte) (interface{ Decode(any) error }, error) {
+	version, data, _ := bytes.Cut(data, []byte("\n"))
+	schema, data, _ := bytes.Cut(data, []byte("\n"))
+	switch string(version) {
+	case "Avro-Binary":
+		return newAvroDecoder(schema, data)
+	case "Avro-Json":
+		events := json.NewDecoder(bytes.NewReader(data))
+		events.UseNumber()
+		return events, nil
+	}
+	return nil, fmt.Errorf("Incompatible event log version: %.40q", version)
 }
 
 func apply(job *mrjob.Job, kind string, event record) {
@@ -105,6 +103,8 @@ func applyToAttempt(job *mrjob.Job, stage string, event record) {
 	var attempt mrjob.Attempt
 	if earlier := job.Attempt(id); earlier != nil {
 		attempt = *earlier
+	} else if stage != "STARTED" {
+		return // it was killed before it had a container
 	}
 	attempt.Attempt = id
 	if stage == "STARTED" {
@@ -128,7 +128,7 @@ func asRecord(value any) record {
 	return fields
 }
 
-// field unwraps a union, which goavro gives as a map from the type's name to the value.
+// field unwraps a union, which is a map from the type's name to the value.
 func (r record) field(name string) any {
 	if union := asRecord(r[name]); len(union) == 1 {
 		for _, value := range union {
@@ -144,11 +144,11 @@ func (r record) text(name string) string {
 }
 
 func (r record) number(name string) int64 {
-	if small, ok := r.field(name).(int32); ok {
-		return int64(small)
+	number, _ := r.field(name).(int64)
+	if text, ok := r.field(name).(json.Number); ok {
+		number, _ = text.Int64()
 	}
-	large, _ := r.field(name).(int64)
-	return large
+	return number
 }
 
 func (r record) time(name string) time.Time {

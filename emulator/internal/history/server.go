@@ -3,6 +3,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ import (
 )
 
 const (
+	dirKey       = "mapreduce.jobhistory.intermediate-done-dir"
+	confSuffix   = "_conf.xml"
 	limitKey     = "mapreduce.jobhistory.joblist.cache.size"
 	defaultLimit = 1000 // as many as the ResourceManager keeps
 	maxFileSize  = 256 << 20
@@ -54,14 +57,52 @@ func (s *Server) URL(id mapreduce.JobID) string {
 	return fmt.Sprintf("http://%s/jobhistory/job/%s", s.env.Address(env.HistoryWeb), id)
 }
 
-// Add keeps a job that has ended, and forgets the oldest past the limit.
-func (s *Server) Add(job *mrjob.Job) {
+// Add keeps a job that has ended, and forgets the oldest past the limit. Of a built-in master's job nothing is left then.
+func (s *Server) Add(ctx context.Context, job *mrjob.Job) {
+	oldest := s.insert(job)
+	if oldest == nil || oldest.HistoryFile != "" || !strings.HasSuffix(oldest.JobFile, confSuffix) {
+		return
+	}
+	path, _ := fs.ParsePath(oldest.JobFile)
+	if files, err := s.env.Files(s.env.Site(), oldest.User); err == nil {
+		defer files.Close()
+		_ = files.Delete(ctx, path, false) // only space is at stake
+	}
+}
+
+func (s *Server) insert(job *mrjob.Job) (dropped *mrjob.Job) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.jobs = slices.DeleteFunc(s.jobs, func(kept *mrjob.Job) bool { return kept.ID == job.ID })
 	at, _ := slices.BinarySearchFunc(s.jobs, job, func(a, b *mrjob.Job) int { return a.FinishTime.Compare(b.FinishTime) })
-	s.jobs = slices.Insert(s.jobs, at, job)
-	s.jobs = slices.Delete(s.jobs, 0, max(0, len(s.jobs)-s.limit))
+	if s.jobs = slices.Insert(s.jobs, at, job); len(s.jobs) > s.limit {
+		dropped = s.jobs[0]
+		s.jobs = slices.Delete(s.jobs, 0, 1)
+	}
+	return dropped
+}
+
+// SaveConf puts a job's job.xml where MRAppMaster would, so that it outlasts the staging folder.
+func SaveConf(ctx context.Context, files *fs.Client, job *conf.Conf, id mapreduce.JobID, jobXML []byte) (fs.Path, error) {
+	shared, err := fs.ParsePath(job.Get(dirKey))
+	if err != nil {
+		return shared, err
+	}
+	own := files.Qualify(shared).Join(files.User())
+	for _, folder := range []struct {
+		path fs.Path
+		mode fs.Permission
+	}{{shared, fs.Sticky | 0o777}, {own, 0o770}} {
+		exists, err := files.Exists(ctx, folder.path)
+		if err == nil && !exists {
+			err = cmp.Or(files.Mkdirs(ctx, folder.path, 0), files.SetPermission(ctx, folder.path, folder.mode))
+		}
+		if err != nil {
+			return own, err
+		}
+	}
+	path := own.Join(id.String() + confSuffix)
+	return path, files.WriteFile(ctx, path, jobXML, fs.CreateOptions{Overwrite: true, Permission: 0o770, IgnoreUmask: true})
 }
 
 // Reset forgets all jobs.
@@ -78,8 +119,7 @@ func (s *Server) expired(job *mrjob.Job) bool {
 func (s *Server) kept() []*mrjob.Job {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.jobs = slices.DeleteFunc(s.jobs, s.expired)
-	return slices.Clone(s.jobs)
+	return slices.DeleteFunc(slices.Clone(s.jobs), s.expired)
 }
 
 // Find returns nil for a job that is not known.
@@ -120,7 +160,7 @@ func (s *Server) list(ctx context.Context) ([]*mrjob.Job, error) {
 // eachFile visits the history files of the jobs whose ids match a glob. Masters put them in a folder for each user.
 func (s *Server) eachFile(ctx context.Context, idPattern string, visit func(*fs.Client, fs.Status) error) error {
 	site := s.env.Site()
-	dir, err := fs.ParsePath(site.Get("mapreduce.jobhistory.intermediate-done-dir"))
+	dir, err := fs.ParsePath(site.Get(dirKey))
 	if err != nil {
 		return err
 	}
@@ -154,7 +194,7 @@ func (s *Server) load(ctx context.Context, files *fs.Client, file fs.Status) (*m
 		return nil, fmt.Errorf("Could not load history file %s: %w", file.Path, err)
 	}
 	id, _, _ := strings.Cut(file.Path.Name(), "-")
-	confFile := file.Path.Parent().Join(id + "_conf.xml")
+	confFile := file.Path.Parent().Join(id + confSuffix)
 	if data, err = files.ReadFile(ctx, confFile); err != nil {
 		return nil, err
 	}
@@ -164,7 +204,7 @@ func (s *Server) load(ctx context.Context, files *fs.Client, file fs.Status) (*m
 		return nil, err
 	}
 	job.HistoryFile, job.JobFile, job.TrackingURL = file.Path.String(), confFile.String(), s.URL(job.ID)
-	s.Add(job)
+	s.Add(ctx, job)
 	return job, nil
 }
 

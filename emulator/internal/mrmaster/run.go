@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
+	"github.com/bobbin/bobbin/emulator/internal/history"
 	"github.com/bobbin/bobbin/emulator/internal/mrjob"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
@@ -72,8 +73,9 @@ func (r *run) live(container context.Context) int {
 	if reason, ok := errors.AsType[killed](context.Cause(ctx)); ok && result.Status.State != mapreduce.JobSucceeded {
 		result.Status.State, result.Status.Diagnostics = mapreduce.JobKilled, string(reason)
 	}
+	r.saveConf(container)
 	r.cleanStaging(container)
-	r.finish(result)
+	r.finish(container, result)
 	return 0
 }
 
@@ -131,6 +133,17 @@ func (r *run) noteProgress(status mapreduce.Status) {
 	r.launched.Attempt.Progress(float32(0.05 + 0.9*done)) // set-up and clean-up weigh 5% each
 }
 
+func (r *run) saveConf(ctx context.Context) {
+	path, err := history.SaveConf(ctx, r.files, r.conf, r.id, r.jobXML)
+	if err != nil {
+		fmt.Fprintf(r.launched.Stderr, "Failed to write the job configuration file: %v\n", err)
+		return
+	}
+	r.record.Lock()
+	defer r.record.Unlock()
+	r.record.JobFile = path.String()
+}
+
 // cleanStaging is MRAppMaster.cleanupStagingDir, which goes by the key and not by where it read the job.
 func (r *run) cleanStaging(ctx context.Context) {
 	dir, err := fs.ParsePath(r.conf.Get("mapreduce.job.dir"))
@@ -148,14 +161,14 @@ func (r *run) cleanStaging(ctx context.Context) {
 }
 
 // finish holds the record's lock throughout, so that a client which sees the job end finds it ended everywhere.
-func (r *run) finish(result mapreduce.Result) {
+func (r *run) finish(ctx context.Context, result mapreduce.Result) {
 	job := r.record
 	job.Lock()
 	defer job.Unlock()
 	job.State, job.Diagnostics, job.Totals = result.Status.State, result.Status.Diagnostics, result.Counters
 	job.MapProgress, job.ReduceProgress = result.Status.MapProgress, result.Status.ReduceProgress
 	job.FinishTime, job.TrackingURL = r.master.env.Clock.Now(), r.master.history.URL(r.id)
-	r.master.history.Add(job)
+	r.master.history.Add(ctx, job)
 	if err := r.launched.Attempt.Finish(yarn.FinalStatus(job.State), job.Diagnostics, job.TrackingURL); err != nil {
 		fmt.Fprintf(r.launched.Stderr, "Exception while unregistering: %v\n", err)
 	}

@@ -28,6 +28,7 @@ const yarnRuntime exception.Class = "org.apache.hadoop.yarn.exceptions.YarnRunti
 type staged struct {
 	id      mapreduce.JobID
 	conf    *conf.Conf
+	jobXML  []byte
 	files   *fs.Client
 	dir     fs.Path
 	splits  []mapreduce.Split
@@ -42,7 +43,7 @@ type staged struct {
 // master too, before it registers.
 func readStaged(ctx context.Context, e *env.Env, launched *env.Launched) (*staged, error) {
 	s := &staged{id: mrjob.ID(launched.ID.Attempt.Application), conf: e.Site()}
-	jobXML, err := s.readConf(launched)
+	err := s.readConf(launched)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func readStaged(ctx context.Context, e *env.Env, launched *env.Launched) (*stage
 	if s.files, err = e.Files(s.conf, launched.User); err != nil {
 		return nil, err
 	}
-	s.initErr = s.init(ctx, launched, jobXML)
+	s.initErr = s.init(ctx, launched)
 	if errors.Is(s.initErr, errors.ErrUnsupported) {
 		return nil, errors.Join(s.initErr, s.files.Close())
 	}
@@ -63,7 +64,7 @@ func readStaged(ctx context.Context, e *env.Env, launched *env.Launched) (*stage
 }
 
 // readConf lays the localized job.xml, if there is one, over the node's site files.
-func (s *staged) readConf(launched *env.Launched) ([]byte, error) {
+func (s *staged) readConf(launched *env.Launched) error {
 	s.conf.SetEnvironment(pairs(launched.Environment))
 	// Hand-set values would outlast job.xml, as no site file does.
 	s.conf = s.conf.AsFiles()
@@ -72,11 +73,12 @@ func (s *staged) readConf(launched *env.Launched) ([]byte, error) {
 		err = s.conf.AddXML(mapreduce.ConfFile, data)
 	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, err
+		return err
 	}
+	s.jobXML = data
 	s.conf.Set("mapreduce.job.user.name", launched.User)
 	s.conf.Set("mapreduce.job.application.attempt.id", strconv.Itoa(int(launched.ID.Attempt.Number)))
-	return data, nil
+	return nil
 }
 
 func checkSupported(job *conf.Conf) error {
@@ -113,7 +115,7 @@ func reachScheduler(ctx context.Context, e *env.Env, job *conf.Conf) error {
 }
 
 // init is JobImpl.InitTransition. The staging folder is computed, whatever the launch's resources point at.
-func (s *staged) init(ctx context.Context, launched *env.Launched, jobXML []byte) error {
+func (s *staged) init(ctx context.Context, launched *env.Launched) error {
 	staging, err := mapreduce.StagingDir(s.conf, launched.User)
 	if err != nil {
 		return err
@@ -125,7 +127,7 @@ func (s *staged) init(ctx context.Context, launched *env.Launched, jobXML []byte
 	switch forTasks, err := s.files.ReadFile(ctx, s.dir.Join(mapreduce.ConfFile)); {
 	case err != nil:
 		return err
-	case !bytes.Equal(forTasks, jobXML):
+	case !bytes.Equal(forTasks, s.jobXML):
 		return fmt.Errorf("the master's job.xml is not the one in %s, which tasks get: %w", s.dir, errors.ErrUnsupported)
 	}
 	settings := s.conf.Reader()

@@ -1,0 +1,176 @@
+//go:build unix
+
+package mrmaster_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/bobbin/bobbin/emulator"
+	"github.com/bobbin/bobbin/emulator/internal/mrmaster"
+	"github.com/bobbin/bobbin/hadoop/applogs"
+	"github.com/bobbin/bobbin/hadoop/fs"
+	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/submitter"
+)
+
+type fixture struct {
+	*testing.T
+	cluster *emulator.Cluster
+	files   *fs.Client
+	client  *submitter.Client
+	job     *mapreduce.Job
+}
+
+func start(t *testing.T, config emulator.Config, code mapreduce.Streaming) *fixture {
+	t.Parallel()
+	config.HadoopHome = t.TempDir() // no Hadoop, whatever this machine has
+	f := &fixture{T: t, cluster: emulator.StartT(t, config)}
+	var err error
+	f.files, err = fs.New(f.cluster.Conf())
+	require.NoError(t, err)
+	t.Cleanup(func() { f.files.Close() })
+	f.client = f.connect()
+	require.NoError(t, f.files.WriteFile(t.Context(), fs.Path{Path: "/in"}, []byte("a\n"), fs.CreateOptions{}))
+	f.job = &mapreduce.Job{Input: []string{"/in"}, Output: "/out", Code: code, Settings: map[string]string{"mapreduce.job.maps": "1"}}
+	return f
+}
+
+func (f *fixture) connect(options ...submitter.Option) *submitter.Client {
+	client, err := submitter.New(f.cluster.Conf(), options...)
+	require.NoError(f, err)
+	f.Cleanup(func() { client.Close() })
+	return client
+}
+
+func (f *fixture) report() yarn.ApplicationReport {
+	rm, err := yarn.NewClient(f.cluster.Conf())
+	require.NoError(f, err)
+	defer rm.Close()
+	report, err := rm.Await(f.Context(), f.cluster.Submissions()[0].ID, func(yarn.ApplicationReport) bool { return false })
+	require.NoError(f, err)
+	return report
+}
+
+func (f *fixture) glob(pattern string) []fs.Status {
+	found, _ := f.files.Glob(f.Context(), fs.Path{Path: pattern})
+	return found
+}
+
+// gate makes a mapper that, in each attempt, waits until the test has seen it start and tells it what to run.
+func gate(t *testing.T) (code mapreduce.Streaming, pass func(script string)) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	return mapreduce.Streaming{Mapper: "sh -c 'eval \"$(cat $0)\"' " + pipe}, func(script string) {
+		require.NoError(t, os.WriteFile(pipe, []byte(script), 0))
+	}
+}
+
+func TestTasksGetTheirContainersEnvironmentAndLogs(t *testing.T) {
+	show := "sh -c 'cat >/dev/null; echo $SIDE; echo note of $SIDE >&2'"
+	f := start(t, emulator.Config{}, mapreduce.Streaming{Mapper: show, Reducer: "sh -c 'cat; echo $SIDE ${CONTAINER_ID%%_*}'"})
+	f.job.Settings["mapreduce.map.env"], f.job.Settings["mapreduce.reduce.env.SIDE"] = "SIDE=map", "reduce"
+	result, err := f.client.Run(t.Context(), f.job)
+	require.NoError(t, err)
+	assert.Contains(t, result.Status.JobFile, f.glob("/tmp/hadoop-yarn/staging/history/done_intermediate/*/*")[0].Path.Path)
+
+	output, err := f.files.ReadFile(t.Context(), fs.Path{Path: "/out/part-00000"})
+	require.NoError(t, err)
+	assert.Equal(t, "map\t\nreduce container\t\n", string(output))
+	assert.Empty(t, f.glob("/tmp/hadoop-yarn/staging/*/.staging/*"))
+	report := f.report()
+	assert.Contains(t, report.Diagnostics, mrmaster.Note)
+
+	var logs strings.Builder
+	query := applogs.Query{Application: report.ID, Want: func(log applogs.Log) bool { return log.Name == "stderr" }}
+	require.NoError(t, applogs.Read(t.Context(), f.cluster.Conf(), query, func(_ applogs.Log, content io.Reader) error {
+		_, err := io.Copy(&logs, content)
+		return err
+	}))
+	assert.Regexp(t, `^==> attempt_\d+_0001_m_000000_0 <==\nnote of map\n$`, logs.String())
+}
+
+func TestClientsEndAttemptsAndJobs(t *testing.T) {
+	code, pass := gate(t)
+	f := start(t, emulator.Config{Settings: map[string]string{"mapreduce.cluster.acls.enabled": "true"}}, code)
+	f.job.Settings["mapreduce.map.maxattempts"] = "2"
+	handle, err := f.client.Submit(t.Context(), f.job)
+	require.NoError(t, err)
+	attempt := mapreduce.TaskAttemptID{Task: mapreduce.TaskID{Job: handle.ID(), Type: mapreduce.MapTask}}
+	started := filepath.Join(t.TempDir(), "started")
+	require.NoError(t, syscall.Mkfifo(started, 0o600))
+	hang := func() {
+		pass("echo >" + started + "; exec sleep 600")
+		_, err := os.ReadFile(started)
+		require.NoError(t, err)
+	}
+
+	hang()
+	require.NoError(t, handle.KillAttempt(t.Context(), attempt))
+	hang()
+	attempt.Number++
+	require.NoError(t, handle.FailAttempt(t.Context(), attempt))
+	hang()
+	strangers, err := f.connect(submitter.WithUser("ann")).Job(handle.ID())
+	require.NoError(t, err)
+	assert.ErrorContains(t, strangers.FailAttempt(t.Context(), attempt), "User ann cannot perform operation MODIFY_JOB")
+	require.NoError(t, handle.Kill(t.Context()))
+
+	events, err := handle.Events(t.Context(), 0, 10)
+	require.NoError(t, err)
+	require.Len(t, events, 3)
+	assert.Equal(t, []string{"KILLED", "FAILED", "KILLED"}, []string{events[0].Outcome, events[1].Outcome, events[2].Outcome})
+	assert.Equal(t, yarn.FinalKilled, f.report().FinalStatus)
+	assert.Empty(t, f.glob("/{out,tmp/hadoop-yarn/staging/*/.staging/*}"))
+}
+
+func TestSecondMasterFinishesTheJobOfALostNode(t *testing.T) {
+	code, pass := gate(t)
+	f := start(t, emulator.Config{Nodes: 2}, code)
+	handle, err := f.client.Submit(t.Context(), f.job)
+	require.NoError(t, err)
+	started := filepath.Join(t.TempDir(), "started")
+	require.NoError(t, syscall.Mkfifo(started, 0o600))
+	pass("echo >" + started + "; exec sleep 600")
+	_, err = os.ReadFile(started)
+	require.NoError(t, err)
+
+	f.cluster.Inject(emulator.Fault{Condition: emulator.NodeLost})
+	pass("cat")
+	_, err = handle.Wait(t.Context())
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, f.report().Attempt.Number)
+	assert.Len(t, f.glob("/out/*"), 2)
+}
+
+func TestLocalInputNeedsASharedDisk(t *testing.T) {
+	for name, shared := range map[string]bool{"remote": false, "shared": true} {
+		t.Run(name, func(t *testing.T) {
+			f := start(t, emulator.Config{SharedDisk: shared}, mapreduce.Streaming{Mapper: "cat"})
+			input := filepath.Join(t.TempDir(), "in")
+			require.NoError(t, os.WriteFile(input, []byte("a\n"), 0o644))
+			f.job.Input = []string{fs.LocalPath(input).String()}
+			if _, err := f.client.Run(t.Context(), f.job); shared {
+				assert.NoError(t, err)
+			} else {
+				assert.Regexp(t, "FileNotFoundException: .*File file:"+input+" does not exist", err)
+			}
+		})
+	}
+}
+
+func TestWhatTheEngineCannotDoIsLeftToTheRealMaster(t *testing.T) {
+	f := start(t, emulator.Config{}, mapreduce.Streaming{Mapper: "cat"})
+	f.job.Settings["mapred.partitioner.class"] = "com.example.Own"
+	_, err := f.client.Run(t.Context(), f.job)
+	require.Error(t, err)
+	assert.Regexp(t, "leaves this job to MRAppMaster.*com.example.Own", f.report().Diagnostics)
+}
