@@ -169,7 +169,7 @@ func TestLocalInputNeedsASharedDisk(t *testing.T) {
 
 func TestWhatTheEngineCannotDoIsLeftToTheRealMaster(t *testing.T) {
 	f := start(t, emulator.Config{}, mapreduce.Streaming{Mapper: "cat"})
-	f.job.Settings["mapred.partitioner.class"] = "com.example.Own"
+	f.job.Reducers, f.job.Settings["mapred.partitioner.class"] = 2, "com.example.Own"
 	_, err := f.client.Run(t.Context(), f.job)
 	require.Error(t, err)
 	assert.Regexp(t, "leaves this job to MRAppMaster.*com.example.Own", f.report().Diagnostics)

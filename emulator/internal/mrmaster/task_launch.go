@@ -85,9 +85,16 @@ func (s *staged) shippedClassPath() (entries []string) {
 
 // missingClass gives the first of the job's classes that a task would look for in vain.
 func (s *staged) missingClass(classPath *launch.ClassPath, kind mrlaunch.Task) string {
-	keys := []string{"mapred.input.format.class", "mapred.map.runner.class", "mapred.mapper.class", "mapred.combiner.class", "mapred.partitioner.class"}
-	if kind == mrlaunch.Reduce {
+	keys := []string{"mapred.input.format.class", "mapred.map.runner.class", "mapred.mapper.class"}
+	switch {
+	case kind == mrlaunch.Reduce:
 		keys = []string{"mapred.reducer.class", "mapred.output.format.class"}
+	case s.reduces == 0:
+		keys = append(keys, "mapred.output.format.class")
+	case s.reduces == 1:
+		keys = append(keys, "mapred.combiner.class")
+	default:
+		keys = append(keys, "mapred.combiner.class", "mapred.partitioner.class")
 	}
 	for _, key := range keys {
 		if class := strings.TrimSpace(s.conf.Get(key)); class != "" {
