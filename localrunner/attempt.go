@@ -29,7 +29,8 @@ type attempt struct {
 	task     *pipe.Task     // made for the first command
 	report   report
 	sorted   *sorter.Output // by a map
-	progress int64          // what the tracker has been told
+	hasPart  bool
+	progress int64 // what the tracker has been told
 }
 
 // run does the work, and tells the tracker how it went.
@@ -92,7 +93,7 @@ func (a *attempt) accept() {
 		a.mapOutputs[a.id.Task.Number] = a.sorted
 	}
 	if a.folder != nil {
-		a.folder.Accept(a.id)
+		a.folder.Accept(a.id, a.hasPart)
 	}
 }
 

@@ -3,6 +3,7 @@ package localrunner
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"runtime"
 	"time"
 
@@ -21,6 +22,8 @@ import (
 const (
 	mapred    = "org.apache.hadoop.mapred."
 	streaming = "org.apache.hadoop.streaming."
+
+	maxReduces = 100_000
 )
 
 // plan is all that a job's configuration tells the engine.
@@ -50,8 +53,8 @@ type phaseLimits struct {
 func newPlan(job *conf.Conf) (*plan, error) {
 	settings := job.Reader()
 	p := &plan{reduces: settings.Int("mapreduce.job.reduces", 1)}
-	if p.reduces < 0 {
-		settings.Reject("mapreduce.job.reduces", errors.New("the number of reducers cannot be negative"))
+	if p.reduces < 0 || p.reduces > maxReduces {
+		settings.Reject("mapreduce.job.reduces", fmt.Errorf("the engine runs 0 to %d reducers", maxReduces))
 	}
 	p.readLimits(job, settings)
 	err := p.readClasses(job, settings)

@@ -137,6 +137,28 @@ func TestOutputThatExistsIsNeverOverwritten(t *testing.T) {
 	}
 }
 
+func TestOutputThatVanishesFailsTheJob(t *testing.T) {
+	t.Parallel()
+	r := newTrial(t, files{"a": "x\n"}, catAndCat, settings{"mapreduce.job.reduces": "2", "mapreduce.local.reduce.tasks.maximum": "1"}).commands(cat)
+	r.options.OnTask = func(e mapreduce.TaskEvent) {
+		if e.Last && e.Attempt.Task.Type == mapreduce.ReduceTask && e.Attempt.Task.Number == 0 {
+			assert.NoError(t, os.RemoveAll(r.path("out", "_temporary")))
+		}
+	}
+	r.fail("_r_000000_0 is gone")
+}
+
+func TestAFunctionThatIgnoresItsContextDoesNotHoldUpTheEnd(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := newTrial(t, files{"a": "x"}, catAndCat, nil).commands(func(context.Context, string, io.Reader, io.Writer, io.Writer) error {
+		cancel()
+		<-t.Context().Done()
+		return nil
+	}).run(ctx)
+	assert.ErrorIs(t, err, context.Canceled)
+}
+
 func TestAttemptsOnACluster(t *testing.T) {
 	t.Parallel()
 	r := newTrial(t, files{"a": "x\n"}, mapreduce.Streaming{Mapper: "map", Reducer: "NONE"}, settings{"mapreduce.map.maxattempts": "2"})

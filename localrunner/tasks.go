@@ -142,6 +142,7 @@ func (a *attempt) writePart(counter string, types record.Types, produce func(rec
 		return err
 	}
 	err = cmp.Or(produce(part.Put), part.Close())
+	a.hasPart = part.Exists()
 	a.count(counter, part.Records)
 	a.countFileBytes(mapreduce.OutputCounters, "BYTES_WRITTEN", dir, part.Bytes)
 	return err

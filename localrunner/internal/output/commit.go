@@ -20,7 +20,7 @@ type Folder struct {
 	made  bool // by this job
 
 	mu       sync.Mutex
-	accepted map[string]bool // attempts
+	accepted map[string]bool // attempts, and whether each has a part file
 	moved    []fs.Path       // into dir
 }
 
@@ -47,25 +47,16 @@ func (f *Folder) AttemptDir(id mapreduce.TaskAttemptID) fs.Path {
 }
 
 // Accept makes what an attempt wrote part of the job's output.
-func (f *Folder) Accept(id mapreduce.TaskAttemptID) {
+func (f *Folder) Accept(id mapreduce.TaskAttemptID, hasPart bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.accepted[id.String()] = true
+	f.accepted[id.String()] = hasPart
 }
 
 // Commit moves the accepted files into place. It overwrites nothing.
 func (f *Folder) Commit(ctx context.Context, mark bool) error {
-	attempts, err := f.files.List(ctx, f.attempts())
-	if err != nil {
+	if err := f.moveAccepted(ctx); err != nil {
 		return fmt.Errorf("commit the output: %w", err)
-	}
-	for _, attempt := range attempts {
-		if !f.accepted[attempt.Path.Name()] {
-			continue
-		}
-		if err := f.moveEntries(ctx, attempt.Path, f.dir); err != nil {
-			return fmt.Errorf("commit the output: %w", err)
-		}
 	}
 	if err := f.files.Delete(ctx, f.temporary(), true); err != nil || !mark {
 		return err
@@ -73,6 +64,27 @@ func (f *Folder) Commit(ctx context.Context, mark bool) error {
 	marker := f.dir.Join("_SUCCESS")
 	f.moved = append(f.moved, marker)
 	return f.files.WriteFile(ctx, marker, nil, fs.CreateOptions{Overwrite: true})
+}
+
+func (f *Folder) moveAccepted(ctx context.Context) error {
+	attempts, err := f.files.List(ctx, f.attempts())
+	if err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		if _, ok := f.accepted[attempt.Path.Name()]; ok {
+			delete(f.accepted, attempt.Path.Name())
+			if err := f.moveEntries(ctx, attempt.Path, f.dir); err != nil {
+				return err
+			}
+		}
+	}
+	for attempt, hasPart := range f.accepted {
+		if hasPart {
+			return fmt.Errorf("the output of %s is gone: something else has removed %s", attempt, f.temporary())
+		}
+	}
+	return nil
 }
 
 // moveEntries merges folders, since several tasks may have side files in one.

@@ -155,6 +155,9 @@ func (p *Part) Put(key, value []byte) error {
 	return p.encoder.put(key, value)
 }
 
+// Exists reports whether a file was made.
+func (p *Part) Exists() bool { return p.encoder != nil }
+
 // Close stores the file.
 func (p *Part) Close() error {
 	if p.encoder == nil {

@@ -64,7 +64,22 @@ func startFunction(ctx context.Context, words []string, task Task) *child {
 		}()
 		err = task.InProcess(ctx, words, task.Env, task.Dir, stdin, stdout, stderr)
 	}()
-	return &child{toStdin, fromStdout, fromStderr, func() (int, error) { return 0, <-ended }}
+	return &child{toStdin, fromStdout, fromStderr, func() (int, error) { return 0, awaitFunction(ctx, ended) }}
+}
+
+// awaitFunction gives up on a function that goes on after its context has ended, since nothing can stop a goroutine.
+func awaitFunction(ctx context.Context, ended <-chan error) error {
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-ended:
+		return err
+	case <-time.After(time.Second):
+		return context.Cause(ctx)
+	}
 }
 
 // findProgram looks in the task's folder, where it makes the file executable as PipeMapRed does, and then along the path.
