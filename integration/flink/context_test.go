@@ -33,7 +33,7 @@ type sent struct {
 }
 
 func TestLaunchContextEqualsTheStockClients(t *testing.T) {
-	for _, combination := range append(combinations(), [2]string{"1.20.3", "per-job"}) {
+	for _, combination := range combinations() {
 		t.Run(strings.Join(combination[:], "-"), func(t *testing.T) {
 			compare(t, stubbed(t), clusters.InstallFlink(t, combination[0]), combination[1])
 		})

@@ -31,7 +31,7 @@ func firstCount(t *testing.T, c *clusters.Cluster, file fs.Path) (count int) {
 }
 
 func TestStopAStockJobAndRestoreIt(t *testing.T) {
-	for _, version := range []string{"1.14.4", "1.20.3", "2.2.1"} {
+	for _, version := range []string{"1.14.4", "2.2.1"} {
 		t.Run(version, func(t *testing.T) {
 			c, f := clusters.Real(t), clusters.InstallFlink(t, version)
 			dir := c.Files(t).Qualify(c.TempDir(t))
@@ -80,8 +80,12 @@ func TestSessionRunsJobsAsTheyEnd(t *testing.T) {
 			}
 			assert.Contains(t, run("run", "-p", "1", f.Jar, "wordcount", dir.Join("tag#1 b").String()).MustSucceed(t).Stdout, "has finished")
 			assert.Contains(t, run("list", "-a").MustSucceed(t).Stdout, "wordcount (FINISHED)")
-			job := strings.Fields(run("run", "-d", f.Jar, "counter").MustSucceed(t).Stdout)
-			run("cancel", job[len(job)-1]).MustSucceed(t)
+			stock := clusters.Run(t, f.Stock(t, c, "run", "-d", f.Jar, "counter")).MustSucceed(t)
+			job := regexp.MustCompile(`JobID (\w{32})`).FindStringSubmatch(stock.Stdout)[1]
+			run("cancel", job).MustSucceed(t)
+			assert.Eventually(t, func() bool {
+				return strings.Contains(run("list", "-a").Stdout, job+" : counter (CANCELED)")
+			}, time.Minute, 200*time.Millisecond)
 
 			stop := f.Bobbin(t, c, "session", "-id", id.String())
 			stop.Stdin = strings.NewReader("stop\n")

@@ -14,7 +14,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/fs"
 )
 
-// Output takes what a program's main prints on this machine. A nil writer discards it.
+// Output takes what a program's main prints on this machine. A nil writer discards it. The two are written concurrently.
 type Output struct{ Stdout, Stderr io.Writer }
 
 // Info prints the job's execution plan. It runs the job's main, and so needs Java and the installation, but no cluster.

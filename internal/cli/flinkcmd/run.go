@@ -165,6 +165,15 @@ func (i *invocation) announce(mode flink.Mode) {
 	submitting.AnnounceYARN(i.cmd.ErrOrStderr(), i.site, targetKey+" is "+string(mode))
 }
 
+func (i *invocation) dryRun(mode flink.Mode, job flink.Job) error {
+	i.announce(mode)
+	submission, err := i.client.DryRun(i.cmd.Context(), mode, job)
+	if err != nil {
+		return err
+	}
+	return submitting.PrintSubmission(i.cmd.OutOrStdout(), i.site, submission, i.given.has("json"))
+}
+
 func (i *invocation) follow(cluster *flink.Cluster) error {
 	err := cluster.Wait(i.cmd.Context())
 	switch {
