@@ -78,7 +78,7 @@ func (t *transfer) receivePackets(replica *blockstore.Writer, sums summer) error
 		case errors.Is(err, errChecksum):
 			status = hdfspb.Status_ERROR_CHECKSUM
 		case err != nil:
-			status = hdfspb.Status_ERROR
+			return err // Hadoop hangs up too
 		case header.GetLast():
 			err = errDone
 		}

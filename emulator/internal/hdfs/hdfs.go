@@ -117,13 +117,13 @@ func (h *HDFS) Reset() { h.Namespace.Reset() }
 func (h *HDFS) User(name string) *namespace.User { return h.users.find(name) }
 
 // placement decides whether the DataNode can take a new block, for a client that has given up on some DataNodes.
-func (h *HDFS) placement(excluded int) func(path string) error {
-	return func(path string) error {
+func (h *HDFS) placement(excluded int) func(path string, size int64) error {
+	return func(path string, size int64) error {
 		running, usable := 1, 0
 		switch {
 		case h.env.Faults.Strikes(fault.NoDataNode, ""):
 			running = 0
-		case excluded > 0 || h.env.Faults.Strikes(fault.DiskFull, ""):
+		case excluded > 0 || size > capacity-h.store.Used() || h.env.Faults.Strikes(fault.DiskFull, ""):
 			excluded = 1
 		case h.Defaults.minReplication > 1:
 			usable, excluded = 1, 1

@@ -2,6 +2,7 @@ package hdfs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bobbin/bobbin/emulator/internal/fault"
 	"github.com/bobbin/bobbin/internal/exception"
@@ -25,7 +26,7 @@ func (c caller) getServerDefaults(*hdfspb.Empty) (*hdfspb.GetServerDefaultsRespo
 
 func (c caller) setSafeMode(r *hdfspb.SetSafeModeRequest) (*hdfspb.BoolResponse, error) {
 	if r.Action != nil && r.GetAction() != hdfspb.SafeModeAction_GET {
-		if err := c.Namespace.CheckSuperuser(c.user); err != nil {
+		if err := c.Namespace.CheckSuperuser(c.user, "safemode_"+strings.ToLower(r.GetAction().String())); err != nil {
 			return nil, err
 		}
 		c.Namespace.SetSafeMode(r.GetAction() == hdfspb.SafeModeAction_ENTER)
@@ -73,6 +74,9 @@ func (c caller) getStripedBlockStats(*hdfspb.Empty) (*hdfspb.BlockStatsResponse,
 }
 
 func (c caller) getDataNodeReport(r *hdfspb.GetDataNodeReportRequest) (*hdfspb.GetDataNodeReportResponse, error) {
+	if err := c.Namespace.CheckSuperuser(c.user, "datanodeReport"); err != nil {
+		return nil, err
+	}
 	total, used, free := c.Space()
 	if selection := r.GetSelection(); total == 0 || selection != hdfspb.DataNodeSelection_ALL && selection != hdfspb.DataNodeSelection_LIVE {
 		return nil, nil
@@ -92,4 +96,9 @@ func (c caller) listOpenFiles(r *hdfspb.ListOpenFilesRequest) (*hdfspb.ListOpenF
 		}
 	}
 	return response, err
+}
+
+// listEncryptionZones has none for a client that looks for trash folders. Its answer has the shape of listOpenFiles's.
+func (c caller) listEncryptionZones(*hdfspb.Empty) (*hdfspb.ListOpenFilesResponse, error) {
+	return &hdfspb.ListOpenFilesResponse{More: new(false)}, c.Namespace.CheckSuperuser(c.user, "listEncryptionZones")
 }

@@ -81,12 +81,14 @@ func (h *HDFS) NameNodeProtocols() []ipc.Protocol {
 			"getFsReplicatedBlockStats": handle(h, caller.getReplicatedBlockStats),
 			"getFsECBlockGroupStats":    handle(h, caller.getStripedBlockStats),
 			"getDatanodeReport":         handle(h, caller.getDataNodeReport),
+			"listEncryptionZones":       handle(h, caller.listEncryptionZones),
 			"listOpenFiles":             handle(h, caller.listOpenFiles),
 
-			// An empty answer is Hadoop's own, without Kerberos, encryption or a standby to wait for.
-			"getDelegationToken":   nothing,
-			"getDataEncryptionKey": nothing,
-			"msync":                nothing,
+			// An empty answer is Hadoop's own, without Kerberos, encryption, slow peers or a standby to wait for.
+			"getDelegationToken":    nothing,
+			"getDataEncryptionKey":  nothing,
+			"getSlowDatanodeReport": nothing,
+			"msync":                 nothing,
 		},
 		AtMostOnce: []string{
 			"create", "append", "concat", "delete", "rename", "rename2", "truncate", "updatePipeline",

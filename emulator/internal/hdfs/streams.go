@@ -2,17 +2,13 @@ package hdfs
 
 import (
 	"bufio"
-	"crypto/md5"
 	"crypto/rand"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/bobbin/bobbin/emulator/internal/blockstore"
 	"github.com/bobbin/bobbin/emulator/internal/namespace"
 	"github.com/bobbin/bobbin/internal/exception"
-	"github.com/bobbin/bobbin/internal/proto/hdfspb"
 )
 
 // NewClient names a writer inside the DataNode, which is WebHDFS's client of the NameNode.
@@ -156,34 +152,4 @@ func (d *Download) Copy(w io.Writer, offset, end int64) error {
 		}
 	}
 	return nil
-}
-
-// Checksum is the file's MD5 of MD5s of CRCs: the name of the algorithm, and the bytes that Hadoop compares.
-func (d *Download) Checksum() (algorithm string, sum []byte, err error) {
-	var first *hdfspb.BlockChecksum
-	var digests []byte
-	for i, b := range d.blocks {
-		block, err := d.hdfs.sumBlock(d.hdfs.encodeBlock(&b).Block, false)
-		if err != nil {
-			return "", nil, err
-		}
-		if digests = append(digests, block.Checksum...); i == 0 {
-			first = block
-		}
-	}
-	// Java digests all of a buffer that starts at 32 bytes and doubles (FileChecksumHelper.makeMd5CrcResult).
-	padded := 32
-	for padded < len(digests) {
-		padded *= 2
-	}
-	digest := md5.Sum(append(digests, make([]byte, padded-len(digests))...))
-	crcs, kind := uint64(0), hdfspb.ChecksumType_CRC32
-	if len(d.blocks) > 1 {
-		crcs = first.GetCrcs()
-	}
-	if first != nil {
-		kind = first.GetCrcType()
-	}
-	sum = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, first.GetBytesPerCrc()), crcs)
-	return fmt.Sprintf("MD5-of-%dMD5-of-%d%s", crcs, first.GetBytesPerCrc(), kind), append(sum, digest[:]...), nil
 }

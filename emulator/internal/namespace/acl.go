@@ -45,7 +45,7 @@ type aclKey struct {
 
 func scopeOf(entries []ACLEntry, defaults bool) aclScope {
 	scope := aclScope{}
-	for _, e := range entries {
+	for _, e := range slices.Backward(entries) { // of two with one key, the first counts
 		if e.Default == defaults {
 			scope[aclKey{e.Kind, e.Name}] = e.Access
 		}

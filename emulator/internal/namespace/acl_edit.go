@@ -34,7 +34,13 @@ func (ns *Namespace) EditACL(u *User, path string, edit ACLEdit, spec []ACLEntry
 	if err != nil {
 		return err
 	}
-	n := t.target()
+	if err := t.target().editACL(edit, spec); err != nil {
+		return badACL.Errorf("%v Path: %s", err, path)
+	}
+	return nil
+}
+
+func (n *inode) editACL(edit ACLEdit, spec []ACLEntry) error {
 	access, defaults := n.accessScope(), scopeOf(n.acl, true)
 	switch {
 	case edit == RemoveACL || edit == ReplaceACL && len(spec) == 0:
@@ -57,7 +63,7 @@ func (ns *Namespace) EditACL(u *User, path string, edit ACLEdit, spec []ACLEntry
 func applyACLSpec(access, defaults aclScope, edit ACLEdit, spec []ACLEntry) error {
 	accessSpec, defaultSpec := scopeOf(spec, false), scopeOf(spec, true)
 	if edit != RemoveEntries {
-		if len(accessSpec)+len(defaultSpec) < len(spec) {
+		if hasDuplicates(spec, edit, access, defaults) {
 			return badACL.Errorf("Invalid ACL: multiple entries with same scope, type and name.")
 		}
 		if i := slices.IndexFunc(spec, func(e ACLEntry) bool { return e.Name != "" && e.Kind >= Mask }); i >= 0 {
@@ -79,6 +85,23 @@ func applyACLSpec(access, defaults aclScope, edit ACLEdit, spec []ACLEntry) erro
 	return nil
 }
 
+// hasDuplicates lets a modification name an entry twice if that exists already, as AclTransformation does.
+func hasDuplicates(spec []ACLEntry, edit ACLEdit, access, defaults aclScope) bool {
+	seen := map[ACLEntry]bool{}
+	for _, e := range spec {
+		scope := access
+		if e.Default {
+			scope = defaults
+		}
+		_, exists := scope[aclKey{e.Kind, e.Name}]
+		if e.Access = 0; seen[e] && e.Kind != Mask && (edit != ModifyEntries || !exists) {
+			return true
+		}
+		seen[e] = true
+	}
+	return false
+}
+
 // apply edits one scope. Basic entries that it then lacks are taken from fallback.
 func (s aclScope) apply(edit ACLEdit, spec, fallback aclScope) error {
 	if edit == RemoveEntries {
@@ -97,6 +120,9 @@ func (s aclScope) apply(edit ACLEdit, spec, fallback aclScope) error {
 		fallthrough
 	default:
 		maps.Copy(s, spec)
+	}
+	if len(s) == 1 && s.has(Mask) {
+		clear(s) // it has nothing to mask
 	}
 	for _, kind := range []ACLKind{ForUser, ForGroup, ForOthers} {
 		if len(s) > 0 && !s.has(kind) && fallback.has(kind) {

@@ -41,7 +41,7 @@ func (ns *Namespace) newGeneration() uint64 {
 }
 
 // AddBlock ends the previous block of an open file and starts the next. place may refuse it for want of a DataNode.
-func (ns *Namespace) AddBlock(u *User, h Handle, previous *Block, place func(path string) error) (*Block, error) {
+func (ns *Namespace) AddBlock(u *User, h Handle, previous *Block, place func(path string, size int64) error) (*Block, error) {
 	ns.begin()
 	defer ns.end()
 	n, err := ns.held(u, h, "Cannot add block to ")
@@ -56,7 +56,7 @@ func (ns *Namespace) AddBlock(u *User, h Handle, previous *Block, place func(pat
 		return nil, exception.IO.Errorf("File has reached the limit on maximum number of blocks (dfs.namenode.fs-limits.max-blocks-per-file): %d >= %d",
 			len(f.extents), ns.config.MaxBlocksPerFile)
 	}
-	if err := place(h.Path); err != nil {
+	if err := place(h.Path, f.blockSize); err != nil {
 		return nil, err
 	}
 	if !ns.commit(n, previous) {

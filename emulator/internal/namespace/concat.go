@@ -77,8 +77,8 @@ func (ns *Namespace) concatSource(u *User, target *inode, source string) (*inode
 		return nil, err
 	case n.parent != target.parent:
 		return nil, badArgument.Errorf("Source file %s is not in the same directory with the target %s", source, target.path())
-	case ns.inSnapshot(n):
-		return nil, badSnapshot.Errorf("Concat: the source file %s is in snapshot", source)
+	case ns.snapshotHold(n) != "":
+		return nil, badSnapshot.Errorf("Concat: the source file %s is %s", source, ns.snapshotHold(n))
 	case n == target:
 		return nil, badArgument.Errorf("concat: the src file %s is the same with the target file %s", source, target.path())
 	case n.file.writer != nil || len(n.file.extents) == 0:

@@ -168,7 +168,7 @@ type OpenFile struct {
 
 // OpenFiles lists, by number, the open files whose paths start with prefix.
 func (ns *Namespace) OpenFiles(u *User, prefix string) ([]OpenFile, error) {
-	if err := ns.CheckSuperuser(u); err != nil {
+	if err := ns.CheckSuperuser(u, "listOpenFiles"); err != nil {
 		return nil, err
 	}
 	ns.begin()

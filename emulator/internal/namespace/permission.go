@@ -78,11 +78,11 @@ func (ns *Namespace) exempt(u *User) bool {
 }
 
 // CheckSuperuser refuses any other user.
-func (ns *Namespace) CheckSuperuser(u *User) error {
+func (ns *Namespace) CheckSuperuser(u *User, operation string) error {
 	if ns.exempt(u) {
 		return nil
 	}
-	return exception.AccessControl.Errorf("Access denied for user %s. Superuser privilege is required", u.Name)
+	return exception.AccessControl.Errorf("Access denied for user %s. Superuser privilege is required for operation %s", u.Name, operation)
 }
 
 // checkAccess lets a missing inode pass: each call has its own words for that.
@@ -90,7 +90,7 @@ func (ns *Namespace) checkAccess(u *User, n *inode, wanted Access) error {
 	if n == nil || ns.exempt(u) || n.permits(u, wanted) {
 		return nil
 	}
-	return exception.AccessControl.Errorf("Permission denied: user=%s, access=%s, inode=%s", u.Name, wanted.javaName(), n.describe())
+	return exception.AccessControl.Errorf("Permission denied: user=%s, access=%s, inode=%s", u.Name, wanted.javaName(), n.describe(n.path()))
 }
 
 func (n *inode) permits(u *User, wanted Access) bool {
@@ -106,17 +106,21 @@ func (n *inode) permits(u *User, wanted Access) bool {
 	}
 }
 
-func (n *inode) describe() string {
+func (n *inode) describe(path string) string {
 	kind := '-'
 	if n.isDir() {
 		kind = 'd'
 	}
-	return fmt.Sprintf(`"%s":%s:%s:%c%s`, n.path(), n.owner, n.group, kind, n.mode)
+	return fmt.Sprintf(`"%s":%s:%s:%c%s`, path, n.owner, n.group, kind, n.mode)
 }
 
 // checkCreation checks the right to add to the deepest folder that exists on the way.
 func (ns *Namespace) checkCreation(u *User, t trail) error {
-	return ns.checkAccess(u, t.at(len(t.ancestors())-1), Write)
+	deepest := t.at(len(t.ancestors()) - 1)
+	if err := ns.checkAccess(u, deepest, Execute); err != nil { // Rename's destination may have grown since it was resolved
+		return err
+	}
+	return ns.checkAccess(u, deepest, Write)
 }
 
 // checkRemoval checks the right to take the target out of its folder.
@@ -125,18 +129,21 @@ func (ns *Namespace) checkRemoval(u *User, t trail) error {
 		return nil
 	}
 	if n := t.target(); n != nil {
-		if err := checkSticky(u, n); err != nil {
+		if err := checkSticky(u, n, n.parent); err != nil {
 			return err
 		}
 	}
 	return ns.checkAccess(u, t.parent(), Write)
 }
 
-func checkSticky(u *User, n *inode) error {
+// checkSticky shows the parent with the owner and mode of shown: below the top of a deletion, Hadoop prints the top's
+// (FSPermissionChecker.checkSubAccess).
+func checkSticky(u *User, n, shown *inode) error {
 	if n.parent.mode&Sticky == 0 || u.Name == n.parent.owner || u.Name == n.owner {
 		return nil
 	}
-	return exception.AccessControl.Errorf("Permission denied by sticky bit: user=%s, path=%s, parent=%s", u.Name, n.describe(), n.parent.describe())
+	return exception.AccessControl.Errorf("Permission denied by sticky bit: user=%s, path=%s, parent=%s", 
+		u.Name, n.describe(n.path()), shown.describe(n.parent.path()))
 }
 
 // checkDeletion checks the right to remove the target and to empty each folder below it.
@@ -144,16 +151,20 @@ func (ns *Namespace) checkDeletion(u *User, t trail) error {
 	if err := ns.checkRemoval(u, t); err != nil || t.target() == nil || ns.exempt(u) {
 		return err
 	}
-	for n := range t.target().subtree {
-		if n != t.target() {
-			if err := checkSticky(u, n); err != nil {
-				return err
-			}
+	top := t.target()
+	for pending := []*inode{top}; len(pending) > 0; {
+		dir := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; !dir.hasChildren() {
+			continue
 		}
-		if n.hasChildren() {
-			if err := ns.checkAccess(u, n, All); err != nil {
+		if err := ns.checkAccess(u, dir, All); err != nil {
+			return err
+		}
+		for _, child := range dir.children {
+			if err := checkSticky(u, child, top); err != nil {
 				return err
 			}
+			pending = append(pending, child)
 		}
 	}
 	return nil

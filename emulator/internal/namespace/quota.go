@@ -79,7 +79,7 @@ func bytesBothWays(n int64) string {
 
 // SetQuota limits a folder's names and bytes; -1 lifts a limit.
 func (ns *Namespace) SetQuota(u *User, path string, names, space int64) error {
-	if err := ns.CheckSuperuser(u); err != nil {
+	if err := ns.CheckSuperuser(u, quotaCommand(names, space)); err != nil {
 		return err
 	}
 	ns.begin()
@@ -108,6 +108,19 @@ func (ns *Namespace) SetQuota(u *User, path string, names, space int64) error {
 		n.dir.quota.space = space
 	}
 	return nil
+}
+
+// quotaCommand is the option of dfsadmin that asks for these quotas.
+func quotaCommand(names, space int64) string {
+	switch {
+	case names == noQuota && space == KeepQuota:
+		return "clearQuota"
+	case names == KeepQuota && space == noQuota:
+		return "clearSpaceQuota"
+	case space == KeepQuota:
+		return "setQuota"
+	}
+	return "setSpaceQuota"
 }
 
 // Counts adds up files and folders.

@@ -70,7 +70,7 @@ func (ns *Namespace) resolve(u *User, path string, why purpose) (trail, error) {
 	}
 	t := ns.follow(names)
 	if why != toRead && isRaw(path) {
-		if err := ns.CheckSuperuser(u); err != nil {
+		if err := ns.CheckSuperuser(u, "on "+rawPrefix); err != nil {
 			return trail{}, err
 		}
 	}

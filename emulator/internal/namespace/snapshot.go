@@ -33,16 +33,16 @@ func (s *snapshots) root(name string) *inode {
 
 // AllowSnapshots makes a folder snapshottable, or no longer so.
 func (ns *Namespace) AllowSnapshots(u *User, path string, allow bool) error {
-	if err := ns.CheckSuperuser(u); err != nil {
+	verb, change := "allow", ns.allowSnapshots
+	if !allow {
+		verb, change = "disallow", ns.disallowSnapshots
+	}
+	if err := ns.CheckSuperuser(u, verb+"Snapshot"); err != nil {
 		return err
 	}
 	ns.begin()
 	defer ns.end()
-	refusal, change := "Cannot allow snapshot for ", ns.allowSnapshots
-	if !allow {
-		refusal, change = "Cannot disallow snapshot for ", ns.disallowSnapshots
-	}
-	t, err := ns.writable(nil, refusal, path)
+	t, err := ns.writable(nil, "Cannot "+verb+" snapshot for ", path)
 	if err != nil {
 		return err
 	}
@@ -310,11 +310,15 @@ func (ns *Namespace) copiesOf(n *inode) func(yield func(*inode) bool) {
 	}
 }
 
-func (ns *Namespace) inSnapshot(n *inode) bool {
-	for range ns.copiesOf(n) {
-		return true
+// snapshotHold says, in Hadoop's words, how a snapshot holds n, or nothing if none does.
+func (ns *Namespace) snapshotHold(n *inode) (how string) {
+	for held := range ns.copiesOf(n) {
+		if held.parent.id == n.parent.id && held.name == n.name {
+			return "in snapshot"
+		}
+		how = "referred by some other reference in some snapshot."
 	}
-	return false
+	return how
 }
 
 // retained counts what was deleted below a folder and lives on in snapshots.

@@ -32,7 +32,11 @@ func (ns *Namespace) Mkdirs(u *User, path string, modes Modes, parents bool) err
 	if err := checkParent(t, parents); err != nil {
 		return err
 	}
-	parent, err := ns.makeParents(u, t, Modes{enterable(modes.Masked), modes.Unmasked})
+	parentModes := Modes{enterable(modes.Masked), modes.Unmasked}
+	if modes.Unmasked == modes.Masked {
+		parentModes.Unmasked = parentModes.Masked
+	}
+	parent, err := ns.makeParents(u, t, parentModes)
 	if err != nil {
 		return err
 	}

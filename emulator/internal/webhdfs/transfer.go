@@ -1,13 +1,13 @@
 package webhdfs
 
 import (
-	"encoding/hex"
 	"net/http"
 	"net/url"
 	"strconv"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/namespace"
+	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
@@ -41,6 +41,7 @@ func (c *call) redirect() (object, error) {
 		return nil, exception.IO.Errorf("Failed to find datanode, suggest to check cluster health. excludeDatanodes=%s", c.Get("excludedatanodes"))
 	}
 	c.Del("noredirect")
+	c.Set("op", Operation(c.r))
 	c.Set(nameNodeParameter, c.Env.Address(env.NameNodeRPC).String())
 	if Operation(c.r) == "OPEN" {
 		c.Set("offset", strconv.FormatInt(c.offset, 10)) // Java's client replaces it when it reads on from elsewhere
@@ -88,13 +89,16 @@ func (c *call) open() (object, error) {
 	return nil, nil
 }
 
+// checksum is worked out by a client, as in Hadoop's DataNode.
 func (c *call) checksum() (object, error) {
-	file, err := c.HDFS.Open(c.user, c.path)
+	settings := c.Env.Site()
+	settings.Set("dfs.checksum.combine.mode", "MD5MD5CRC")
+	files, err := c.Env.Files(settings, c.user.Name)
 	if err != nil {
 		return nil, err
 	}
-	algorithm, sum, err := file.Checksum()
+	defer files.Close()
+	sum, err := files.Checksum(c.r.Context(), fs.Path{Path: c.path})
 	// Java sends all of its 32-byte buffer, and says how much of that counts.
-	padded := append(sum, make([]byte, 4)...)
-	return object{"FileChecksum": object{"algorithm": algorithm, "bytes": hex.EncodeToString(padded), "length": len(sum)}}, err
+	return object{"FileChecksum": object{"algorithm": sum.Algorithm, "bytes": sum.Hex + "00000000", "length": len(sum.Hex) / 2}}, err
 }

@@ -22,7 +22,7 @@ const Prefix = "/webhdfs/v1"
 // nameNodeParameter marks a request that the NameNode has sent on. It tells the two apart when they share a port.
 const nameNodeParameter = "namenoderpcaddress"
 
-const forbidden exception.Class = "java.lang.SecurityException"
+const forbidden exception.Class = "org.apache.hadoop.security.authorize.AuthorizationException"
 
 // Server answers for one file system.
 type Server struct {
@@ -112,8 +112,7 @@ func (c *call) logIn() error {
 	name := cmp.Or(c.Get("user.name"), c.Env.Conf.Get("hadoop.http.staticuser.user"))
 	if other := cmp.Or(c.Get("doas"), name); other != name {
 		if address, _, _ := net.SplitHostPort(c.r.RemoteAddr); !c.HDFS.MayImpersonate(name, other, address) {
-			return forbidden.Errorf("Failed to obtain user group information: org.apache.hadoop.security.authorize.AuthorizationException: "+
-				"User: %s is not allowed to impersonate %s", name, other)
+			return forbidden.Errorf("User: %s is not allowed to impersonate %s", name, other)
 		}
 		name = other
 	}

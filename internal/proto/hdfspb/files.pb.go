@@ -1247,7 +1247,7 @@ func (x *SetReplicationRequest) GetReplication() uint32 {
 	return 0
 }
 
-// setStoragePolicy, setErasureCodingPolicy.
+// setErasureCodingPolicy.
 type SetPolicyRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          *string                `protobuf:"bytes,1,opt,name=path" json:"path,omitempty"`
@@ -1300,51 +1300,6 @@ func (x *SetPolicyRequest) GetPolicy() string {
 	return ""
 }
 
-// getStoragePolicies, and getStoragePolicy with one.
-type StoragePoliciesResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Policies      []*StoragePolicy       `protobuf:"bytes,1,rep,name=policies" json:"policies,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *StoragePoliciesResponse) Reset() {
-	*x = StoragePoliciesResponse{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[25]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *StoragePoliciesResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*StoragePoliciesResponse) ProtoMessage() {}
-
-func (x *StoragePoliciesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[25]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use StoragePoliciesResponse.ProtoReflect.Descriptor instead.
-func (*StoragePoliciesResponse) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{25}
-}
-
-func (x *StoragePoliciesResponse) GetPolicies() []*StoragePolicy {
-	if x != nil {
-		return x.Policies
-	}
-	return nil
-}
-
 // getXAttrs; setXAttr and removeXAttr with one.
 type XAttrsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1357,7 +1312,7 @@ type XAttrsRequest struct {
 
 func (x *XAttrsRequest) Reset() {
 	*x = XAttrsRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[26]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1369,7 +1324,7 @@ func (x *XAttrsRequest) String() string {
 func (*XAttrsRequest) ProtoMessage() {}
 
 func (x *XAttrsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[26]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1382,7 +1337,7 @@ func (x *XAttrsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use XAttrsRequest.ProtoReflect.Descriptor instead.
 func (*XAttrsRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{26}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *XAttrsRequest) GetPath() string {
@@ -1415,7 +1370,7 @@ type XAttrsResponse struct {
 
 func (x *XAttrsResponse) Reset() {
 	*x = XAttrsResponse{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[27]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1427,7 +1382,7 @@ func (x *XAttrsResponse) String() string {
 func (*XAttrsResponse) ProtoMessage() {}
 
 func (x *XAttrsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[27]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1440,7 +1395,7 @@ func (x *XAttrsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use XAttrsResponse.ProtoReflect.Descriptor instead.
 func (*XAttrsResponse) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{27}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *XAttrsResponse) GetXattrs() []*XAttr {
@@ -1460,7 +1415,7 @@ type AclRequest struct {
 
 func (x *AclRequest) Reset() {
 	*x = AclRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[28]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1472,7 +1427,7 @@ func (x *AclRequest) String() string {
 func (*AclRequest) ProtoMessage() {}
 
 func (x *AclRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[28]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1485,7 +1440,7 @@ func (x *AclRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AclRequest.ProtoReflect.Descriptor instead.
 func (*AclRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{28}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *AclRequest) GetPath() string {
@@ -1511,7 +1466,7 @@ type GetAclStatusResponse struct {
 
 func (x *GetAclStatusResponse) Reset() {
 	*x = GetAclStatusResponse{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[29]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1523,7 +1478,7 @@ func (x *GetAclStatusResponse) String() string {
 func (*GetAclStatusResponse) ProtoMessage() {}
 
 func (x *GetAclStatusResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[29]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1536,7 +1491,7 @@ func (x *GetAclStatusResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAclStatusResponse.ProtoReflect.Descriptor instead.
 func (*GetAclStatusResponse) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{29}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetAclStatusResponse) GetStatus() *AclStatus {
@@ -1565,7 +1520,7 @@ type CreateRequest struct {
 
 func (x *CreateRequest) Reset() {
 	*x = CreateRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[30]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1577,7 +1532,7 @@ func (x *CreateRequest) String() string {
 func (*CreateRequest) ProtoMessage() {}
 
 func (x *CreateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[30]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1590,7 +1545,7 @@ func (x *CreateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRequest.ProtoReflect.Descriptor instead.
 func (*CreateRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{30}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CreateRequest) GetPath() string {
@@ -1681,7 +1636,7 @@ type AppendRequest struct {
 
 func (x *AppendRequest) Reset() {
 	*x = AppendRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[31]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1693,7 +1648,7 @@ func (x *AppendRequest) String() string {
 func (*AppendRequest) ProtoMessage() {}
 
 func (x *AppendRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[31]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1706,7 +1661,7 @@ func (x *AppendRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AppendRequest.ProtoReflect.Descriptor instead.
 func (*AppendRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{31}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *AppendRequest) GetPath() string {
@@ -1740,7 +1695,7 @@ type AppendResponse struct {
 
 func (x *AppendResponse) Reset() {
 	*x = AppendResponse{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[32]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1752,7 +1707,7 @@ func (x *AppendResponse) String() string {
 func (*AppendResponse) ProtoMessage() {}
 
 func (x *AppendResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[32]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1765,7 +1720,7 @@ func (x *AppendResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AppendResponse.ProtoReflect.Descriptor instead.
 func (*AppendResponse) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{32}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AppendResponse) GetBlock() *LocatedBlock {
@@ -1795,7 +1750,7 @@ type AddBlockRequest struct {
 
 func (x *AddBlockRequest) Reset() {
 	*x = AddBlockRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[33]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +1762,7 @@ func (x *AddBlockRequest) String() string {
 func (*AddBlockRequest) ProtoMessage() {}
 
 func (x *AddBlockRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[33]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +1775,7 @@ func (x *AddBlockRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddBlockRequest.ProtoReflect.Descriptor instead.
 func (*AddBlockRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{33}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *AddBlockRequest) GetPath() string {
@@ -1870,7 +1825,7 @@ type AbandonBlockRequest struct {
 
 func (x *AbandonBlockRequest) Reset() {
 	*x = AbandonBlockRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[34]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1882,7 +1837,7 @@ func (x *AbandonBlockRequest) String() string {
 func (*AbandonBlockRequest) ProtoMessage() {}
 
 func (x *AbandonBlockRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[34]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1895,7 +1850,7 @@ func (x *AbandonBlockRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbandonBlockRequest.ProtoReflect.Descriptor instead.
 func (*AbandonBlockRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{34}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *AbandonBlockRequest) GetBlock() *Block {
@@ -1939,7 +1894,7 @@ type GetAdditionalDataNodeRequest struct {
 
 func (x *GetAdditionalDataNodeRequest) Reset() {
 	*x = GetAdditionalDataNodeRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[35]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1951,7 +1906,7 @@ func (x *GetAdditionalDataNodeRequest) String() string {
 func (*GetAdditionalDataNodeRequest) ProtoMessage() {}
 
 func (x *GetAdditionalDataNodeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[35]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1964,7 +1919,7 @@ func (x *GetAdditionalDataNodeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetAdditionalDataNodeRequest.ProtoReflect.Descriptor instead.
 func (*GetAdditionalDataNodeRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{35}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *GetAdditionalDataNodeRequest) GetPath() string {
@@ -2014,7 +1969,7 @@ type CompleteRequest struct {
 
 func (x *CompleteRequest) Reset() {
 	*x = CompleteRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[36]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2026,7 +1981,7 @@ func (x *CompleteRequest) String() string {
 func (*CompleteRequest) ProtoMessage() {}
 
 func (x *CompleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[36]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2039,7 +1994,7 @@ func (x *CompleteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CompleteRequest.ProtoReflect.Descriptor instead.
 func (*CompleteRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{36}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *CompleteRequest) GetPath() string {
@@ -2087,7 +2042,7 @@ const (
 
 func (x *FsyncRequest) Reset() {
 	*x = FsyncRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[37]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2099,7 +2054,7 @@ func (x *FsyncRequest) String() string {
 func (*FsyncRequest) ProtoMessage() {}
 
 func (x *FsyncRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[37]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2112,7 +2067,7 @@ func (x *FsyncRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FsyncRequest.ProtoReflect.Descriptor instead.
 func (*FsyncRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{37}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *FsyncRequest) GetPath() string {
@@ -2153,7 +2108,7 @@ type UpdateBlockForPipelineRequest struct {
 
 func (x *UpdateBlockForPipelineRequest) Reset() {
 	*x = UpdateBlockForPipelineRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[38]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2165,7 +2120,7 @@ func (x *UpdateBlockForPipelineRequest) String() string {
 func (*UpdateBlockForPipelineRequest) ProtoMessage() {}
 
 func (x *UpdateBlockForPipelineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[38]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2178,7 +2133,7 @@ func (x *UpdateBlockForPipelineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateBlockForPipelineRequest.ProtoReflect.Descriptor instead.
 func (*UpdateBlockForPipelineRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{38}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *UpdateBlockForPipelineRequest) GetBlock() *Block {
@@ -2206,7 +2161,7 @@ type UpdatePipelineRequest struct {
 
 func (x *UpdatePipelineRequest) Reset() {
 	*x = UpdatePipelineRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[39]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2218,7 +2173,7 @@ func (x *UpdatePipelineRequest) String() string {
 func (*UpdatePipelineRequest) ProtoMessage() {}
 
 func (x *UpdatePipelineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[39]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2231,7 +2186,7 @@ func (x *UpdatePipelineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdatePipelineRequest.ProtoReflect.Descriptor instead.
 func (*UpdatePipelineRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{39}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *UpdatePipelineRequest) GetClient() string {
@@ -2264,7 +2219,7 @@ type RenewLeaseRequest struct {
 
 func (x *RenewLeaseRequest) Reset() {
 	*x = RenewLeaseRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[40]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2276,7 +2231,7 @@ func (x *RenewLeaseRequest) String() string {
 func (*RenewLeaseRequest) ProtoMessage() {}
 
 func (x *RenewLeaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[40]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2289,7 +2244,7 @@ func (x *RenewLeaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewLeaseRequest.ProtoReflect.Descriptor instead.
 func (*RenewLeaseRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{40}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *RenewLeaseRequest) GetClient() string {
@@ -2309,7 +2264,7 @@ type RecoverLeaseRequest struct {
 
 func (x *RecoverLeaseRequest) Reset() {
 	*x = RecoverLeaseRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[41]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2321,7 +2276,7 @@ func (x *RecoverLeaseRequest) String() string {
 func (*RecoverLeaseRequest) ProtoMessage() {}
 
 func (x *RecoverLeaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[41]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2334,7 +2289,7 @@ func (x *RecoverLeaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RecoverLeaseRequest.ProtoReflect.Descriptor instead.
 func (*RecoverLeaseRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{41}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *RecoverLeaseRequest) GetPath() string {
@@ -2361,7 +2316,7 @@ type ReplicaRequest struct {
 
 func (x *ReplicaRequest) Reset() {
 	*x = ReplicaRequest{}
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[42]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2373,7 +2328,7 @@ func (x *ReplicaRequest) String() string {
 func (*ReplicaRequest) ProtoMessage() {}
 
 func (x *ReplicaRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_files_proto_msgTypes[42]
+	mi := &file_bobbin_hdfs_files_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2386,7 +2341,7 @@ func (x *ReplicaRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplicaRequest.ProtoReflect.Descriptor instead.
 func (*ReplicaRequest) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{42}
+	return file_bobbin_hdfs_files_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ReplicaRequest) GetBlock() *Block {
@@ -2475,9 +2430,7 @@ const file_bobbin_hdfs_files_proto_rawDesc = "" +
 	"\vreplication\x18\x02 \x01(\rR\vreplication\">\n" +
 	"\x10SetPolicyRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
-	"\x06policy\x18\x02 \x01(\tR\x06policy\"Q\n" +
-	"\x17StoragePoliciesResponse\x126\n" +
-	"\bpolicies\x18\x01 \x03(\v2\x1a.bobbin.hdfs.StoragePolicyR\bpolicies\"e\n" +
+	"\x06policy\x18\x02 \x01(\tR\x06policy\"e\n" +
 	"\rXAttrsRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12*\n" +
 	"\x06xattrs\x18\x02 \x03(\v2\x12.bobbin.hdfs.XAttrR\x06xattrs\x12\x14\n" +
@@ -2565,7 +2518,7 @@ func file_bobbin_hdfs_files_proto_rawDescGZIP() []byte {
 	return file_bobbin_hdfs_files_proto_rawDescData
 }
 
-var file_bobbin_hdfs_files_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_bobbin_hdfs_files_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
 var file_bobbin_hdfs_files_proto_goTypes = []any{
 	(*Empty)(nil),                         // 0: bobbin.hdfs.Empty
 	(*PathRequest)(nil),                   // 1: bobbin.hdfs.PathRequest
@@ -2592,74 +2545,71 @@ var file_bobbin_hdfs_files_proto_goTypes = []any{
 	(*SetTimesRequest)(nil),               // 22: bobbin.hdfs.SetTimesRequest
 	(*SetReplicationRequest)(nil),         // 23: bobbin.hdfs.SetReplicationRequest
 	(*SetPolicyRequest)(nil),              // 24: bobbin.hdfs.SetPolicyRequest
-	(*StoragePoliciesResponse)(nil),       // 25: bobbin.hdfs.StoragePoliciesResponse
-	(*XAttrsRequest)(nil),                 // 26: bobbin.hdfs.XAttrsRequest
-	(*XAttrsResponse)(nil),                // 27: bobbin.hdfs.XAttrsResponse
-	(*AclRequest)(nil),                    // 28: bobbin.hdfs.AclRequest
-	(*GetAclStatusResponse)(nil),          // 29: bobbin.hdfs.GetAclStatusResponse
-	(*CreateRequest)(nil),                 // 30: bobbin.hdfs.CreateRequest
-	(*AppendRequest)(nil),                 // 31: bobbin.hdfs.AppendRequest
-	(*AppendResponse)(nil),                // 32: bobbin.hdfs.AppendResponse
-	(*AddBlockRequest)(nil),               // 33: bobbin.hdfs.AddBlockRequest
-	(*AbandonBlockRequest)(nil),           // 34: bobbin.hdfs.AbandonBlockRequest
-	(*GetAdditionalDataNodeRequest)(nil),  // 35: bobbin.hdfs.GetAdditionalDataNodeRequest
-	(*CompleteRequest)(nil),               // 36: bobbin.hdfs.CompleteRequest
-	(*FsyncRequest)(nil),                  // 37: bobbin.hdfs.FsyncRequest
-	(*UpdateBlockForPipelineRequest)(nil), // 38: bobbin.hdfs.UpdateBlockForPipelineRequest
-	(*UpdatePipelineRequest)(nil),         // 39: bobbin.hdfs.UpdatePipelineRequest
-	(*RenewLeaseRequest)(nil),             // 40: bobbin.hdfs.RenewLeaseRequest
-	(*RecoverLeaseRequest)(nil),           // 41: bobbin.hdfs.RecoverLeaseRequest
-	(*ReplicaRequest)(nil),                // 42: bobbin.hdfs.ReplicaRequest
-	(*FileStatus)(nil),                    // 43: bobbin.hdfs.FileStatus
-	(*LocatedBlock)(nil),                  // 44: bobbin.hdfs.LocatedBlock
-	(*Listing)(nil),                       // 45: bobbin.hdfs.Listing
-	(*LocatedBlocks)(nil),                 // 46: bobbin.hdfs.LocatedBlocks
-	(*ServerDefaults)(nil),                // 47: bobbin.hdfs.ServerDefaults
-	(*ContentSummary)(nil),                // 48: bobbin.hdfs.ContentSummary
-	(*QuotaUsage)(nil),                    // 49: bobbin.hdfs.QuotaUsage
-	(*Permission)(nil),                    // 50: bobbin.hdfs.Permission
-	(*StoragePolicy)(nil),                 // 51: bobbin.hdfs.StoragePolicy
-	(*XAttr)(nil),                         // 52: bobbin.hdfs.XAttr
-	(*AclEntry)(nil),                      // 53: bobbin.hdfs.AclEntry
-	(*AclStatus)(nil),                     // 54: bobbin.hdfs.AclStatus
-	(*Block)(nil),                         // 55: bobbin.hdfs.Block
-	(*DataNode)(nil),                      // 56: bobbin.hdfs.DataNode
+	(*XAttrsRequest)(nil),                 // 25: bobbin.hdfs.XAttrsRequest
+	(*XAttrsResponse)(nil),                // 26: bobbin.hdfs.XAttrsResponse
+	(*AclRequest)(nil),                    // 27: bobbin.hdfs.AclRequest
+	(*GetAclStatusResponse)(nil),          // 28: bobbin.hdfs.GetAclStatusResponse
+	(*CreateRequest)(nil),                 // 29: bobbin.hdfs.CreateRequest
+	(*AppendRequest)(nil),                 // 30: bobbin.hdfs.AppendRequest
+	(*AppendResponse)(nil),                // 31: bobbin.hdfs.AppendResponse
+	(*AddBlockRequest)(nil),               // 32: bobbin.hdfs.AddBlockRequest
+	(*AbandonBlockRequest)(nil),           // 33: bobbin.hdfs.AbandonBlockRequest
+	(*GetAdditionalDataNodeRequest)(nil),  // 34: bobbin.hdfs.GetAdditionalDataNodeRequest
+	(*CompleteRequest)(nil),               // 35: bobbin.hdfs.CompleteRequest
+	(*FsyncRequest)(nil),                  // 36: bobbin.hdfs.FsyncRequest
+	(*UpdateBlockForPipelineRequest)(nil), // 37: bobbin.hdfs.UpdateBlockForPipelineRequest
+	(*UpdatePipelineRequest)(nil),         // 38: bobbin.hdfs.UpdatePipelineRequest
+	(*RenewLeaseRequest)(nil),             // 39: bobbin.hdfs.RenewLeaseRequest
+	(*RecoverLeaseRequest)(nil),           // 40: bobbin.hdfs.RecoverLeaseRequest
+	(*ReplicaRequest)(nil),                // 41: bobbin.hdfs.ReplicaRequest
+	(*FileStatus)(nil),                    // 42: bobbin.hdfs.FileStatus
+	(*LocatedBlock)(nil),                  // 43: bobbin.hdfs.LocatedBlock
+	(*Listing)(nil),                       // 44: bobbin.hdfs.Listing
+	(*LocatedBlocks)(nil),                 // 45: bobbin.hdfs.LocatedBlocks
+	(*ServerDefaults)(nil),                // 46: bobbin.hdfs.ServerDefaults
+	(*ContentSummary)(nil),                // 47: bobbin.hdfs.ContentSummary
+	(*QuotaUsage)(nil),                    // 48: bobbin.hdfs.QuotaUsage
+	(*Permission)(nil),                    // 49: bobbin.hdfs.Permission
+	(*XAttr)(nil),                         // 50: bobbin.hdfs.XAttr
+	(*AclEntry)(nil),                      // 51: bobbin.hdfs.AclEntry
+	(*AclStatus)(nil),                     // 52: bobbin.hdfs.AclStatus
+	(*Block)(nil),                         // 53: bobbin.hdfs.Block
+	(*DataNode)(nil),                      // 54: bobbin.hdfs.DataNode
 }
 var file_bobbin_hdfs_files_proto_depIdxs = []int32{
-	43, // 0: bobbin.hdfs.FileStatusResponse.status:type_name -> bobbin.hdfs.FileStatus
-	44, // 1: bobbin.hdfs.LocatedBlockResponse.block:type_name -> bobbin.hdfs.LocatedBlock
-	45, // 2: bobbin.hdfs.GetListingResponse.listing:type_name -> bobbin.hdfs.Listing
-	46, // 3: bobbin.hdfs.GetBlockLocationsResponse.locations:type_name -> bobbin.hdfs.LocatedBlocks
-	47, // 4: bobbin.hdfs.GetServerDefaultsResponse.defaults:type_name -> bobbin.hdfs.ServerDefaults
-	48, // 5: bobbin.hdfs.GetContentSummaryResponse.summary:type_name -> bobbin.hdfs.ContentSummary
-	49, // 6: bobbin.hdfs.GetQuotaUsageResponse.usage:type_name -> bobbin.hdfs.QuotaUsage
-	50, // 7: bobbin.hdfs.MkdirsRequest.masked:type_name -> bobbin.hdfs.Permission
-	50, // 8: bobbin.hdfs.MkdirsRequest.unmasked:type_name -> bobbin.hdfs.Permission
-	50, // 9: bobbin.hdfs.SetPermissionRequest.permission:type_name -> bobbin.hdfs.Permission
-	51, // 10: bobbin.hdfs.StoragePoliciesResponse.policies:type_name -> bobbin.hdfs.StoragePolicy
-	52, // 11: bobbin.hdfs.XAttrsRequest.xattrs:type_name -> bobbin.hdfs.XAttr
-	52, // 12: bobbin.hdfs.XAttrsResponse.xattrs:type_name -> bobbin.hdfs.XAttr
-	53, // 13: bobbin.hdfs.AclRequest.entries:type_name -> bobbin.hdfs.AclEntry
-	54, // 14: bobbin.hdfs.GetAclStatusResponse.status:type_name -> bobbin.hdfs.AclStatus
-	50, // 15: bobbin.hdfs.CreateRequest.masked:type_name -> bobbin.hdfs.Permission
-	50, // 16: bobbin.hdfs.CreateRequest.unmasked:type_name -> bobbin.hdfs.Permission
-	44, // 17: bobbin.hdfs.AppendResponse.block:type_name -> bobbin.hdfs.LocatedBlock
-	43, // 18: bobbin.hdfs.AppendResponse.status:type_name -> bobbin.hdfs.FileStatus
-	55, // 19: bobbin.hdfs.AddBlockRequest.previous:type_name -> bobbin.hdfs.Block
-	56, // 20: bobbin.hdfs.AddBlockRequest.excluded:type_name -> bobbin.hdfs.DataNode
-	55, // 21: bobbin.hdfs.AbandonBlockRequest.block:type_name -> bobbin.hdfs.Block
-	55, // 22: bobbin.hdfs.GetAdditionalDataNodeRequest.block:type_name -> bobbin.hdfs.Block
-	56, // 23: bobbin.hdfs.GetAdditionalDataNodeRequest.existing:type_name -> bobbin.hdfs.DataNode
-	55, // 24: bobbin.hdfs.CompleteRequest.last:type_name -> bobbin.hdfs.Block
-	55, // 25: bobbin.hdfs.UpdateBlockForPipelineRequest.block:type_name -> bobbin.hdfs.Block
-	55, // 26: bobbin.hdfs.UpdatePipelineRequest.old_block:type_name -> bobbin.hdfs.Block
-	55, // 27: bobbin.hdfs.UpdatePipelineRequest.new_block:type_name -> bobbin.hdfs.Block
-	55, // 28: bobbin.hdfs.ReplicaRequest.block:type_name -> bobbin.hdfs.Block
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	42, // 0: bobbin.hdfs.FileStatusResponse.status:type_name -> bobbin.hdfs.FileStatus
+	43, // 1: bobbin.hdfs.LocatedBlockResponse.block:type_name -> bobbin.hdfs.LocatedBlock
+	44, // 2: bobbin.hdfs.GetListingResponse.listing:type_name -> bobbin.hdfs.Listing
+	45, // 3: bobbin.hdfs.GetBlockLocationsResponse.locations:type_name -> bobbin.hdfs.LocatedBlocks
+	46, // 4: bobbin.hdfs.GetServerDefaultsResponse.defaults:type_name -> bobbin.hdfs.ServerDefaults
+	47, // 5: bobbin.hdfs.GetContentSummaryResponse.summary:type_name -> bobbin.hdfs.ContentSummary
+	48, // 6: bobbin.hdfs.GetQuotaUsageResponse.usage:type_name -> bobbin.hdfs.QuotaUsage
+	49, // 7: bobbin.hdfs.MkdirsRequest.masked:type_name -> bobbin.hdfs.Permission
+	49, // 8: bobbin.hdfs.MkdirsRequest.unmasked:type_name -> bobbin.hdfs.Permission
+	49, // 9: bobbin.hdfs.SetPermissionRequest.permission:type_name -> bobbin.hdfs.Permission
+	50, // 10: bobbin.hdfs.XAttrsRequest.xattrs:type_name -> bobbin.hdfs.XAttr
+	50, // 11: bobbin.hdfs.XAttrsResponse.xattrs:type_name -> bobbin.hdfs.XAttr
+	51, // 12: bobbin.hdfs.AclRequest.entries:type_name -> bobbin.hdfs.AclEntry
+	52, // 13: bobbin.hdfs.GetAclStatusResponse.status:type_name -> bobbin.hdfs.AclStatus
+	49, // 14: bobbin.hdfs.CreateRequest.masked:type_name -> bobbin.hdfs.Permission
+	49, // 15: bobbin.hdfs.CreateRequest.unmasked:type_name -> bobbin.hdfs.Permission
+	43, // 16: bobbin.hdfs.AppendResponse.block:type_name -> bobbin.hdfs.LocatedBlock
+	42, // 17: bobbin.hdfs.AppendResponse.status:type_name -> bobbin.hdfs.FileStatus
+	53, // 18: bobbin.hdfs.AddBlockRequest.previous:type_name -> bobbin.hdfs.Block
+	54, // 19: bobbin.hdfs.AddBlockRequest.excluded:type_name -> bobbin.hdfs.DataNode
+	53, // 20: bobbin.hdfs.AbandonBlockRequest.block:type_name -> bobbin.hdfs.Block
+	53, // 21: bobbin.hdfs.GetAdditionalDataNodeRequest.block:type_name -> bobbin.hdfs.Block
+	54, // 22: bobbin.hdfs.GetAdditionalDataNodeRequest.existing:type_name -> bobbin.hdfs.DataNode
+	53, // 23: bobbin.hdfs.CompleteRequest.last:type_name -> bobbin.hdfs.Block
+	53, // 24: bobbin.hdfs.UpdateBlockForPipelineRequest.block:type_name -> bobbin.hdfs.Block
+	53, // 25: bobbin.hdfs.UpdatePipelineRequest.old_block:type_name -> bobbin.hdfs.Block
+	53, // 26: bobbin.hdfs.UpdatePipelineRequest.new_block:type_name -> bobbin.hdfs.Block
+	53, // 27: bobbin.hdfs.ReplicaRequest.block:type_name -> bobbin.hdfs.Block
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_bobbin_hdfs_files_proto_init() }
@@ -2674,7 +2624,7 @@ func file_bobbin_hdfs_files_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bobbin_hdfs_files_proto_rawDesc), len(file_bobbin_hdfs_files_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   43,
+			NumMessages:   42,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1248,126 +1248,6 @@ func (x *ServerDefaults) GetStoragePolicy() uint32 {
 	return 0
 }
 
-type StorageTypes struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Types         []int32                `protobuf:"varint,1,rep,name=types" json:"types,omitempty"` // 1 DISK, 2 SSD, 3 ARCHIVE, 4 RAM_DISK, 5 PROVIDED, 6 NVDIMM
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *StorageTypes) Reset() {
-	*x = StorageTypes{}
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *StorageTypes) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*StorageTypes) ProtoMessage() {}
-
-func (x *StorageTypes) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use StorageTypes.ProtoReflect.Descriptor instead.
-func (*StorageTypes) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *StorageTypes) GetTypes() []int32 {
-	if x != nil {
-		return x.Types
-	}
-	return nil
-}
-
-type StoragePolicy struct {
-	state               protoimpl.MessageState `protogen:"open.v1"`
-	Id                  *uint32                `protobuf:"varint,1,opt,name=id" json:"id,omitempty"`
-	Name                *string                `protobuf:"bytes,2,opt,name=name" json:"name,omitempty"`
-	Creation            *StorageTypes          `protobuf:"bytes,3,opt,name=creation" json:"creation,omitempty"`
-	CreationFallback    *StorageTypes          `protobuf:"bytes,4,opt,name=creation_fallback,json=creationFallback" json:"creation_fallback,omitempty"`
-	ReplicationFallback *StorageTypes          `protobuf:"bytes,5,opt,name=replication_fallback,json=replicationFallback" json:"replication_fallback,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
-}
-
-func (x *StoragePolicy) Reset() {
-	*x = StoragePolicy{}
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[13]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *StoragePolicy) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*StoragePolicy) ProtoMessage() {}
-
-func (x *StoragePolicy) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[13]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use StoragePolicy.ProtoReflect.Descriptor instead.
-func (*StoragePolicy) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{13}
-}
-
-func (x *StoragePolicy) GetId() uint32 {
-	if x != nil && x.Id != nil {
-		return *x.Id
-	}
-	return 0
-}
-
-func (x *StoragePolicy) GetName() string {
-	if x != nil && x.Name != nil {
-		return *x.Name
-	}
-	return ""
-}
-
-func (x *StoragePolicy) GetCreation() *StorageTypes {
-	if x != nil {
-		return x.Creation
-	}
-	return nil
-}
-
-func (x *StoragePolicy) GetCreationFallback() *StorageTypes {
-	if x != nil {
-		return x.CreationFallback
-	}
-	return nil
-}
-
-func (x *StoragePolicy) GetReplicationFallback() *StorageTypes {
-	if x != nil {
-		return x.ReplicationFallback
-	}
-	return nil
-}
-
 type XAttr struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Namespace     *int32                 `protobuf:"varint,1,opt,name=namespace" json:"namespace,omitempty"` // 0 user, 1 trusted, 2 security, 3 system, 4 raw
@@ -1379,7 +1259,7 @@ type XAttr struct {
 
 func (x *XAttr) Reset() {
 	*x = XAttr{}
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[14]
+	mi := &file_bobbin_hdfs_types_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1391,7 +1271,7 @@ func (x *XAttr) String() string {
 func (*XAttr) ProtoMessage() {}
 
 func (x *XAttr) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[14]
+	mi := &file_bobbin_hdfs_types_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1404,7 +1284,7 @@ func (x *XAttr) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use XAttr.ProtoReflect.Descriptor instead.
 func (*XAttr) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{14}
+	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *XAttr) GetNamespace() int32 {
@@ -1440,7 +1320,7 @@ type AclEntry struct {
 
 func (x *AclEntry) Reset() {
 	*x = AclEntry{}
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[15]
+	mi := &file_bobbin_hdfs_types_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1452,7 +1332,7 @@ func (x *AclEntry) String() string {
 func (*AclEntry) ProtoMessage() {}
 
 func (x *AclEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[15]
+	mi := &file_bobbin_hdfs_types_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1465,7 +1345,7 @@ func (x *AclEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AclEntry.ProtoReflect.Descriptor instead.
 func (*AclEntry) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{15}
+	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *AclEntry) GetType() int32 {
@@ -1509,7 +1389,7 @@ type AclStatus struct {
 
 func (x *AclStatus) Reset() {
 	*x = AclStatus{}
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[16]
+	mi := &file_bobbin_hdfs_types_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1521,7 +1401,7 @@ func (x *AclStatus) String() string {
 func (*AclStatus) ProtoMessage() {}
 
 func (x *AclStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_bobbin_hdfs_types_proto_msgTypes[16]
+	mi := &file_bobbin_hdfs_types_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1534,7 +1414,7 @@ func (x *AclStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AclStatus.ProtoReflect.Descriptor instead.
 func (*AclStatus) Descriptor() ([]byte, []int) {
-	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{16}
+	return file_bobbin_hdfs_types_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *AclStatus) GetOwner() string {
@@ -1697,15 +1577,7 @@ const file_bobbin_hdfs_types_proto_rawDesc = "" +
 	"\rchecksum_type\x18\b \x01(\x0e2\x19.bobbin.hdfs.ChecksumType:\x05CRC32R\fchecksumType\x12(\n" +
 	"\x10key_provider_uri\x18\t \x01(\tR\x0ekeyProviderUri\x12%\n" +
 	"\x0estorage_policy\x18\n" +
-	" \x01(\rR\rstoragePolicy\"$\n" +
-	"\fStorageTypes\x12\x14\n" +
-	"\x05types\x18\x01 \x03(\x05R\x05types\"\x80\x02\n" +
-	"\rStoragePolicy\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\x125\n" +
-	"\bcreation\x18\x03 \x01(\v2\x19.bobbin.hdfs.StorageTypesR\bcreation\x12F\n" +
-	"\x11creation_fallback\x18\x04 \x01(\v2\x19.bobbin.hdfs.StorageTypesR\x10creationFallback\x12L\n" +
-	"\x14replication_fallback\x18\x05 \x01(\v2\x19.bobbin.hdfs.StorageTypesR\x13replicationFallback\"O\n" +
+	" \x01(\rR\rstoragePolicy\"O\n" +
 	"\x05XAttr\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\x05R\tnamespace\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1746,7 +1618,7 @@ func file_bobbin_hdfs_types_proto_rawDescGZIP() []byte {
 }
 
 var file_bobbin_hdfs_types_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_bobbin_hdfs_types_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_bobbin_hdfs_types_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_bobbin_hdfs_types_proto_goTypes = []any{
 	(FileType)(0),          // 0: bobbin.hdfs.FileType
 	(ChecksumType)(0),      // 1: bobbin.hdfs.ChecksumType
@@ -1762,11 +1634,9 @@ var file_bobbin_hdfs_types_proto_goTypes = []any{
 	(*ContentSummary)(nil), // 11: bobbin.hdfs.ContentSummary
 	(*QuotaUsage)(nil),     // 12: bobbin.hdfs.QuotaUsage
 	(*ServerDefaults)(nil), // 13: bobbin.hdfs.ServerDefaults
-	(*StorageTypes)(nil),   // 14: bobbin.hdfs.StorageTypes
-	(*StoragePolicy)(nil),  // 15: bobbin.hdfs.StoragePolicy
-	(*XAttr)(nil),          // 16: bobbin.hdfs.XAttr
-	(*AclEntry)(nil),       // 17: bobbin.hdfs.AclEntry
-	(*AclStatus)(nil),      // 18: bobbin.hdfs.AclStatus
+	(*XAttr)(nil),          // 14: bobbin.hdfs.XAttr
+	(*AclEntry)(nil),       // 15: bobbin.hdfs.AclEntry
+	(*AclStatus)(nil),      // 16: bobbin.hdfs.AclStatus
 }
 var file_bobbin_hdfs_types_proto_depIdxs = []int32{
 	5,  // 0: bobbin.hdfs.DataNode.id:type_name -> bobbin.hdfs.DataNodeID
@@ -1780,16 +1650,13 @@ var file_bobbin_hdfs_types_proto_depIdxs = []int32{
 	8,  // 8: bobbin.hdfs.FileStatus.locations:type_name -> bobbin.hdfs.LocatedBlocks
 	9,  // 9: bobbin.hdfs.Listing.entries:type_name -> bobbin.hdfs.FileStatus
 	1,  // 10: bobbin.hdfs.ServerDefaults.checksum_type:type_name -> bobbin.hdfs.ChecksumType
-	14, // 11: bobbin.hdfs.StoragePolicy.creation:type_name -> bobbin.hdfs.StorageTypes
-	14, // 12: bobbin.hdfs.StoragePolicy.creation_fallback:type_name -> bobbin.hdfs.StorageTypes
-	14, // 13: bobbin.hdfs.StoragePolicy.replication_fallback:type_name -> bobbin.hdfs.StorageTypes
-	17, // 14: bobbin.hdfs.AclStatus.entries:type_name -> bobbin.hdfs.AclEntry
-	2,  // 15: bobbin.hdfs.AclStatus.permission:type_name -> bobbin.hdfs.Permission
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	15, // 11: bobbin.hdfs.AclStatus.entries:type_name -> bobbin.hdfs.AclEntry
+	2,  // 12: bobbin.hdfs.AclStatus.permission:type_name -> bobbin.hdfs.Permission
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_bobbin_hdfs_types_proto_init() }
@@ -1803,7 +1670,7 @@ func file_bobbin_hdfs_types_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bobbin_hdfs_types_proto_rawDesc), len(file_bobbin_hdfs_types_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   17,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
