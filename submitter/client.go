@@ -16,6 +16,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/auth"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 const frameworkKey = "mapreduce.framework.name"
@@ -28,6 +29,8 @@ type Client struct {
 	user     string
 	files    *fs.Client
 	rm       *yarn.Client // nil with the local framework
+	web      *web.Client
+	overHTTP bool
 	host     func() (name, address string)
 
 	submitted submittedJobs
@@ -76,27 +79,37 @@ func New(site *conf.Conf, chosen ...Option) (*Client, error) {
 	for _, option := range chosen {
 		option(&c.options)
 	}
-	var err error
-	if c.identity, err = auth.New(c.site, c.askedUser, conf.User()); err != nil {
-		return nil, err
-	}
-	c.user = c.identity.User
-	switch r := site.Reader(); r.Trimmed(frameworkKey, "local") {
-	case "local":
-	case "yarn":
-		c.rm, err = yarn.NewClient(site, yarn.WithUser(c.askedUser), yarn.WithDialer(c.dial))
-	default:
-		r.Reject(frameworkKey, errors.New("Cannot initialize Cluster: the framework must be local or yarn"))
-		err = r.Err()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if c.files, err = fs.New(site, fs.WithUser(c.askedUser), fs.WithDialer(c.dial)); err != nil {
+	if err := c.connect(); err != nil {
 		return nil, err
 	}
 	c.open, c.stopLocalJobs = context.WithCancel(context.Background())
 	return c, nil
+}
+
+// connect makes the clients, none of which dials before it is used.
+func (c *Client) connect() (err error) {
+	if c.identity, err = auth.New(c.site, c.askedUser, conf.User()); err != nil {
+		return err
+	}
+	c.user = c.identity.User
+	if c.overHTTP, err = web.Chosen(c.site); err != nil {
+		return err
+	}
+	if c.web, err = web.New(c.site, c.identity, c.dial); err != nil {
+		return err
+	}
+	if c.files, err = fs.New(c.site, fs.WithUser(c.askedUser), fs.WithDialer(c.dial)); err != nil {
+		return err
+	}
+	switch r := c.site.Reader(); r.Trimmed(frameworkKey, "local") {
+	case "local":
+	case "yarn":
+		c.rm, err = yarn.NewClient(c.site, yarn.WithUser(c.askedUser), yarn.WithDialer(c.dial))
+	default:
+		r.Reject(frameworkKey, errors.New("Cannot initialize Cluster: the framework must be local or yarn"))
+		err = r.Err()
+	}
+	return err
 }
 
 // Close kills the local jobs that are still running, and ends the connections. Jobs on YARN go on.
@@ -106,7 +119,7 @@ func (c *Client) Close() error {
 	if c.rm == nil {
 		return c.files.Close()
 	}
-	return errors.Join(c.rm.Close(), c.files.Close())
+	return errors.Join(c.rm.Close(), c.web.Close(), c.files.Close())
 }
 
 // Run submits a job and waits for it. Unless the job succeeds there is an error; see [Handle.Wait].

@@ -1,10 +1,8 @@
 package submitter
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -129,7 +127,7 @@ func (m *monitor) reportWait(status mapreduce.Status) {
 
 // readEvents notes the attempts that have failed since the last call. Those that it cannot get now, it gets next time.
 func (m *monitor) readEvents(ctx context.Context) {
-	for {
+	for !m.client.overHTTP {
 		events, _ := m.run.events(ctx, m.eventsSeen, eventsPerCall)
 		m.eventsSeen += len(events)
 		for _, event := range events {
@@ -145,22 +143,11 @@ func (m *monitor) readEvents(ctx context.Context) {
 	}
 }
 
-// failure looks for the last attempt of the task that the job's diagnostics blame. Hadoop's say no more than that.
-// The engine's name the attempt too, and say why it failed.
 func (m *monitor) failure(ctx context.Context, status mapreduce.Status) error {
 	m.readEvents(ctx)
 	failure := &JobError{Status: status}
-	y, onYARN := m.run.(*yarnRun)
-	for _, attempt := range slices.Backward(m.failed) {
-		if !onYARN || strings.Contains(status.Diagnostics, attempt.String()) {
-			break
-		}
-		if strings.Contains(status.Diagnostics, attempt.Task.String()) {
-			failure.Task = fmt.Sprintf("%s: %s", attempt, cmp.Or(y.diagnose(ctx, attempt), "its diagnostics are not available"))
-			break
-		}
-	}
-	if onYARN {
+	if y, onYARN := m.run.(*yarnRun); onYARN {
+		failure.Task = y.blame(ctx, status.Diagnostics, m.failed)
 		if err := y.removeStaged(ctx); err != nil {
 			m.client.logf("Cleaning up the staging area failed: %v", err)
 		}

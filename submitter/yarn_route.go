@@ -32,6 +32,12 @@ const (
 // errNoMaster says that only the ResourceManager knows the job: its master has not registered, or did not end well.
 var errNoMaster = errors.New("the job has no master to ask")
 
+// server is a job's master or the history server, over RPC or through REST.
+type server interface {
+	Call(ctx context.Context, method string, request, response proto.Message) error
+	Close() error
+}
+
 // yarnRun is a job on YARN. It sends each question to whoever can answer it now (ClientServiceDelegate).
 type yarnRun struct {
 	*Client
@@ -43,7 +49,7 @@ type yarnRun struct {
 
 	mu         sync.Mutex
 	lastReport yarn.ApplicationReport
-	server     *ipc.Client // the master or the history server that answered last
+	server     server // the master or the history server that answered last
 	holders    int
 }
 
@@ -89,6 +95,7 @@ func (y *yarnRun) call(ctx context.Context, method string, request, response pro
 			return report, nil
 		}
 		_, refused := errors.AsType[*exception.Error](err)
+		refused = refused && (!y.overHTTP || errors.Is(err, errors.ErrUnsupported)) // the proxy's own errors look like refusals
 		if refused || !again || report == nil || report.State.Ended() {
 			y.disconnect()
 			return report, err
@@ -105,6 +112,9 @@ func (y *yarnRun) connect(ctx context.Context) (*yarn.ApplicationReport, error) 
 		return nil, err
 	case report.State == yarn.StateFinished:
 		return &report, y.connectToHistory()
+	case report.State == yarn.StateRunning && y.overHTTP:
+		y.server, err = y.masterOverREST()
+		return &report, err
 	case report.State != yarn.StateRunning || report.RPCPort <= 0 || y.settings.Reader().Bool("mapreduce.job.am-access-disabled", false):
 		return &report, errNoMaster
 	}
@@ -121,8 +131,12 @@ func (y *yarnRun) connectToHistory() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", historyKey, err)
 	}
-	y.server = y.dialHistory(address)
-	return nil
+	if y.overHTTP {
+		y.server, err = y.historyOverREST(address)
+	} else {
+		y.server = y.dialHistory(address)
+	}
+	return err
 }
 
 func (c *Client) dialHistory(address string) *ipc.Client {

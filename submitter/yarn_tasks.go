@@ -4,14 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
-	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/proto/mrpb"
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
 )
@@ -85,59 +80,6 @@ func (h *Handle) SetPriority(ctx context.Context, priority int32) error {
 		_, err = y.rm.SetPriority(ctx, y.application, priority)
 	}
 	return err
-}
-
-// diagnose adds the end of the attempt's standard error, which Hadoop's diagnostics leave on the node.
-func (y *yarnRun) diagnose(ctx context.Context, attempt mapreduce.TaskAttemptID) string {
-	var response mrpb.AttemptResponse
-	if _, err := y.call(ctx, "getTaskAttemptReport", y.wireAttempt(attempt), &response); err != nil {
-		return ""
-	}
-	report := response.GetReport()
-	diagnostics := strings.TrimSpace(withoutJavaStack(report.GetDiagnostics()))
-	if tail := y.standardError(ctx, report); !strings.Contains(diagnostics, tail) {
-		diagnostics += "\nThe end of its standard error:\n" + tail
-	}
-	return diagnostics
-}
-
-func withoutJavaStack(text string) string {
-	var kept strings.Builder
-	for line := range strings.Lines(text) {
-		if !strings.HasPrefix(line, "\tat ") && !strings.HasPrefix(line, "\t... ") {
-			kept.WriteString(line)
-		}
-	}
-	return kept.String()
-}
-
-// standardError asks the attempt's node. It gives nothing if the node cannot be reached or no longer has the log.
-func (y *yarnRun) standardError(ctx context.Context, report *mrpb.AttemptReport) string {
-	const tailSize = 4096
-	if report.GetContainer() == nil || report.GetNodeWebPort() <= 0 {
-		return ""
-	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	container := yarn.ContainerID{
-		Attempt: yarn.AttemptID{Application: y.application, Number: report.Container.GetAttempt().GetNumber()},
-		Number:  report.Container.GetNumber(),
-	}
-	node := net.JoinHostPort(report.GetNodeHost(), strconv.Itoa(int(report.GetNodeWebPort())))
-	url := fmt.Sprintf("http://%s/ws/v1/node/containers/%s/logs/stderr?size=-%d", node, container, tailSize)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return ""
-	}
-	response, err := (&http.Transport{DialContext: y.dial, DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return ""
-	}
-	defer response.Body.Close()
-	page, _ := io.ReadAll(io.LimitReader(response.Body, 2*tailSize))
-	_, log, _ := strings.Cut(string(page), "LogContents:\n")
-	log, _, _ = strings.Cut(log, "End of LogType:stderr")
-	return strings.TrimSpace(withoutJavaStack(log))
 }
 
 func wireTaskType(kind mapreduce.TaskType) *mrpb.TaskType {

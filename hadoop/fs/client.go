@@ -16,6 +16,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 const (
@@ -203,7 +204,9 @@ func (c *Client) resolve(ctx context.Context, p Path) (store, Path, error) {
 func (c *Client) onHDFS(ctx context.Context, p Path, feature string) (*nameNode, Path, error) {
 	s, p, err := c.resolve(ctx, p)
 	n, ok := s.(*nameNode)
-	if err == nil && !ok {
+	if _, overHTTP := s.(*webHDFS); overHTTP {
+		err = exception.UnsupportedOperation.Errorf("bobbin does not support %s over WebHDFS: %s", feature, p)
+	} else if err == nil && !ok {
 		err = exception.UnsupportedOperation.Errorf("The local file system doesn't support %s: %s", feature, p)
 	}
 	return n, p, err
@@ -213,11 +216,17 @@ func (c *Client) newStore(p Path) (store, error) {
 	if p.IsLocal() {
 		return newLocalDisk(c, p)
 	}
-	if strings.EqualFold(p.Scheme, hdfsScheme) {
+	overHTTP, err := web.Chosen(c.conf)
+	switch scheme := strings.ToLower(p.Scheme); {
+	case err != nil:
+		return nil, err
+	case scheme == webScheme, scheme == secureWebScheme, scheme == hdfsScheme && overHTTP:
+		return newWebHDFS(c, p)
+	case scheme == hdfsScheme:
 		return newNameNode(c, p)
 	}
 	return nil, unsupportedError{unsupportedFileSystem.Errorf(
-		"No FileSystem for scheme %q: bobbin has hdfs and file", p.Scheme)}
+		"No FileSystem for scheme %q: bobbin has hdfs, webhdfs, swebhdfs and file", p.Scheme)}
 }
 
 // unsupportedError makes an exception of any class match errors.ErrUnsupported.

@@ -27,7 +27,7 @@ func (c *Client) nameNodeOf(ctx context.Context, p Path) (*nameNode, Path, error
 	s, p, err := c.resolve(ctx, p)
 	n, ok := s.(*nameNode)
 	if err == nil && !ok {
-		err = fmt.Errorf("%s is not on HDFS: %w", p, errors.ErrUnsupported)
+		err = fmt.Errorf("%s is not on an HDFS that is reached over RPC: %w", p, errors.ErrUnsupported)
 	}
 	return n, p, err
 }

@@ -7,10 +7,13 @@ import (
 	"net"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 const (
@@ -26,8 +29,14 @@ const (
 // Client calls a ResourceManager, or the active one of several. It connects on first use and is safe for concurrent
 // calls. Unlike Hadoop's, it does not wait for a lone ResourceManager that is down.
 type Client struct {
-	rpc         *ipc.Client
+	rpc         caller
 	longestPoll time.Duration
+}
+
+// caller makes the calls of the client protocol, over RPC or through REST.
+type caller interface {
+	Call(ctx context.Context, method string, request, response proto.Message) error
+	Close() error
 }
 
 // Option changes how a [Client] connects.
@@ -66,7 +75,15 @@ func NewClient(site *conf.Conf, options ...Option) (*Client, error) {
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	return &Client{rpc: ipc.NewClient(identity.Dress(config, "yarn.resourcemanager.principal")), longestPoll: max(longestPoll, firstPoll)}, nil
+	c := &Client{rpc: ipc.NewClient(identity.Dress(config, "yarn.resourcemanager.principal")), longestPoll: max(longestPoll, firstPoll)}
+	overHTTP, err := web.Chosen(site)
+	if overHTTP {
+		c.rpc, err = newRESTCaller(site, identity, chosen.dial)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // resourceManagers gives the addresses to try, and the setting that chose them.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 // The places where a job can run.
@@ -60,6 +62,10 @@ func (f *Flags) Open(ctx context.Context, settings *conf.Conf, detached bool, st
 // AnnounceYARN prints the line that says to which cluster a job goes, and which setting chose that.
 func AnnounceYARN(stderr io.Writer, settings *conf.Conf, reason string) {
 	address := settings.Get("yarn.resourcemanager.address")
+	if overHTTP, _ := web.Chosen(settings); overHTTP { // the submitter reports bad settings
+		urls, _ := yarn.WebURLs(settings)
+		address = strings.Join(urls, ",")
+	}
 	if settings.Reader().Bool("yarn.resourcemanager.ha.enabled", false) {
 		address = "the active one of " + settings.Get("yarn.resourcemanager.ha.rm-ids")
 	}
@@ -105,7 +111,7 @@ func (t *Target) startEmbedded(ctx context.Context) (err error) {
 
 // describesCluster reports whether a key could lead an embedded job to another cluster, or suits only that one.
 func describesCluster(key string) bool {
-	prefixes := []string{"yarn.resourcemanager.", "yarn.application.", "dfs.", "hadoop.security.", "mapreduce.application.", "mapreduce.jobhistory."}
+	prefixes := []string{"yarn.resourcemanager.", "yarn.application.", "dfs.", "hadoop.security.", "bobbin.", "mapreduce.application.", "mapreduce.jobhistory."}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 
