@@ -71,7 +71,7 @@ func (j *randomJob) writeBzip2Blocks(line func() string) {
 }
 
 // writeSequenceFiles gives equal keys equal values.
-func (j *randomJob) writeSequenceFiles() (key, value record.Type) {
+func (j *randomJob) writeSequenceFiles() (key, value record.Type, _ seqfile.Compression) {
 	types := []record.Type{
 		record.Text, record.Text, record.Bytes, record.Boolean, record.Byte, record.Int, record.Long,
 		record.VInt, record.VLong, record.Float, record.Double,
@@ -92,7 +92,7 @@ func (j *randomJob) writeSequenceFiles() (key, value record.Type) {
 	}
 	require.NoError(j.t, writer.Close())
 	j.writeFile("a", file.Bytes())
-	return key, value
+	return key, value, header.Compression
 }
 
 func serialized(t record.Type, n int64, text string) []byte {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/seqfile"
 )
 
 const (
@@ -89,6 +90,7 @@ func (j *randomJob) lineEndings() {
 	}
 	if j.oneIn(5) {
 		j.set("mapreduce.input.linerecordreader.line.maxlength", 5+j.IntN(20))
+		j.blockSize = 1 << 20 // where a split ends in a line that is too long, Hadoop takes the rest for a record
 	}
 	j.code.Mapper = pick(j, "", "", "cat")
 	line := func() string {
@@ -170,7 +172,7 @@ func (j *randomJob) libraryClasses() {
 }
 
 func (j *randomJob) sequenceFiles() {
-	key, value := j.writeSequenceFiles()
+	key, value, compression := j.writeSequenceFiles()
 	switch j.InputFormat = pick(j, "SequenceFileInputFormat", streaming+"AutoInputFormat"); j.IntN(4) {
 	case 0, 1:
 		j.set("mapreduce.job.output.key.class", key.Class())
@@ -178,6 +180,9 @@ func (j *randomJob) sequenceFiles() {
 		j.OutputFormat = pick(j, "", mapred+"SequenceFileOutputFormat")
 	case 2:
 		j.InputFormat, j.code.Mapper = pick(j, "SequenceFileAsTextInputFormat", mapred+"SequenceFileAsBinaryInputFormat"), "cat"
+		if compression == seqfile.Block { // as binary, Hadoop loses the first value
+			j.InputFormat = "SequenceFileAsTextInputFormat"
+		}
 		j.set("mapreduce.job.reduces", 0)
 	default:
 		j.code.Mapper, j.code.IO = "cat", pick(j, "text", "rawbytes", "typedbytes")
