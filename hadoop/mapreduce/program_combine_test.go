@@ -1,0 +1,45 @@
+package mapreduce
+
+import (
+	"bufio"
+	"bytes"
+	"maps"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestCombineTableMergesOnlyEqualKeys(t *testing.T) {
+	// The second slot size makes the table flush whenever it is crowded.
+	for _, slotSize := range []int{1, combineBudget} {
+		var written bytes.Buffer
+		format, err := newWire[string, string](false, false)
+		require.NoError(t, err)
+		pairs := &pairWriter[string, string]{wire: format, out: bufio.NewWriter(&written)}
+		table := newCombineTable(pairs, func(a, b string) string { return a + b })
+		table.slotSize = slotSize
+
+		random, want := rand.New(rand.NewPCG(1, 2)), map[string]string{}
+		for i := range 5000 {
+			key := strings.Repeat("k", random.IntN(20)) + strings.Repeat("\x00", random.IntN(20))
+			want[key] += strconv.Itoa(i)
+			require.NoError(t, table.add(key, strconv.Itoa(i)))
+		}
+		require.NoError(t, table.flush())
+		require.NoError(t, pairs.out.Flush())
+
+		got, count, in := map[string]string{}, 0, bufio.NewReader(&written)
+		for key, err := readField(in, nil); err == nil; key, err = readField(in, nil) {
+			value, err := readField(in, nil)
+			require.NoError(t, err)
+			got[string(key)] += string(value)
+			count++
+		}
+		assert.True(t, maps.Equal(want, got))
+		assert.Equal(t, slotSize == 1, count == len(want))
+	}
+}
