@@ -28,23 +28,41 @@ var (
 	heapSize = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-Xm[sx]\d+[kKmMgGtT]?$`) })
 )
 
+// takesValue reports whether an option's value may be the next word.
+func takesValue(name string) bool {
+	return slices.Contains([]string{
+		"-cp", "-classpath", "--class-path", "--add-opens", "--add-exports", "--add-modules", "--add-reads", "--limit-modules",
+		"--enable-native-access",
+	}, name)
+}
+
+// bypassesClassPath reports whether, with this option, the JVM runs no main class or may find it elsewhere.
+func bypassesClassPath(name string) bool {
+	return strings.HasPrefix(name, "-Xbootclasspath") || slices.Contains([]string{
+		"-jar", "-m", "--module", "-p", "--module-path", "--upgrade-module-path", "--patch-module", "--source",
+		"-version", "--version", "-help", "--help", "-h", "-?", "-Djava.ext.dirs", "-Djava.system.class.loader", "-XX:VMOptionsFile",
+	}, name)
+}
+
 func parseJava(d *disk, words []string, environment map[string]string) (*Java, error) {
 	java := &Java{Properties: map[string]string{}}
-	classPath := environment["CLASSPATH"]
+	classPath, lenient := environment["CLASSPATH"], slices.Contains(words, "-XX:+IgnoreUnrecognizedVMOptions")
 	for ; len(words) > 0 && strings.HasPrefix(words[0], "-"); words = words[1:] {
 		option := words[0]
-		switch {
-		case slices.Contains([]string{"-jar", "-m", "--module", "-p", "--module-path", "-version", "--version", "-help", "-h", "-?"}, option):
-			return nil, errors.New("java is given " + option + " and no main class")
-		case slices.Contains([]string{"-cp", "-classpath", "--class-path"}, option) && len(words) > 1:
-			classPath, words = words[1], words[1:]
-		case slices.Contains([]string{"--add-opens", "--add-exports", "--add-modules", "--add-reads", "--patch-module", "--enable-native-access"}, option) && len(words) > 1:
+		if takesValue(option) && len(words) > 1 {
 			option, words = option+"="+words[1], words[1:]
-		case strings.HasPrefix(option, "--class-path="), strings.HasPrefix(option, "-Djava.class.path="):
-			_, classPath, _ = strings.Cut(option, "=")
 		}
-		if err := java.addOption(option); err != nil {
-			return nil, err
+		switch name, value, _ := strings.Cut(option, "="); {
+		case bypassesClassPath(name):
+			return nil, errors.New("java is given " + name)
+		case name == "-cp" || name == "-classpath" || name == "--class-path" || name == "-Djava.class.path":
+			classPath = value
+		case !lenient && !knownOption().MatchString(option):
+			return nil, failf(1, "Unrecognized option: %s"+jvmRefused, option)
+		default:
+			if err := java.addOption(option); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(words) == 0 || strings.HasPrefix(words[0], "@") || strings.HasSuffix(words[0], ".java") {
@@ -57,10 +75,6 @@ func parseJava(d *disk, words []string, environment map[string]string) (*Java, e
 
 func (j *Java) addOption(option string) error {
 	switch {
-	case option == "-cp" || option == "-classpath" || option == "--class-path":
-		return nil
-	case !knownOption().MatchString(option):
-		return failf(1, "Unrecognized option: %s"+jvmRefused, option)
 	case strings.HasPrefix(option, "-Xmx") && !heapSize().MatchString(option):
 		return failf(1, "Invalid maximum heap size: %s"+jvmRefused, option)
 	case strings.HasPrefix(option, "-Xms") && !heapSize().MatchString(option):

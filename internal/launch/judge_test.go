@@ -81,6 +81,7 @@ func TestMainClassSources(t *testing.T) {
 		{"java my.Main", "lib/*", "/work/lib/app.jar"},
 		{"java my.Main", ":lib/broken.jar:$PWD/lib/app.jar", "/work/lib/app.jar"},
 		{"exec java -cp 'lib/*' my/Main", "", "/work/lib/app.jar"},
+		{"java -heap -XX:+IgnoreUnrecognizedVMOptions --class-path=lib/app.jar my.Main", "", "/work/lib/app.jar"},
 		{"java my.Main", "pathing.jar", "/work/lib/app.jar"},
 		{"CLASSPATH=classes java --add-opens a/b=c my.Own", "", "/work/classes"},
 	} {
@@ -117,7 +118,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestWhatOnlyRunningCanTell(t *testing.T) {
-	for _, command := range []string{"", "sleep 1", "cd lib && java my.Main", "java -cp $(hadoop classpath) my.Main", "java -jar a.jar", `java "my.Main`} {
+	for _, command := range []string{"", "sleep 1", "cd lib && java my.Main", "java -cp $(hadoop classpath) my.Main", "java -jar a.jar", "java --module=a/b.Main x", "$@", `java "my.Main`} {
 		v := wellSetUp(Described()).Judge(container(t, command, ""))
 		assert.NotEmpty(t, v.Unjudged, command)
 		assert.Nil(t, v.Failure, command)

@@ -121,6 +121,9 @@ func (sh *shell) runExec(text, place string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if len(words) < 4 {
+		return "", errNotSimple
+	}
 	if len(words[3]) >= maxArgument {
 		return "", failf(126, "%s: /bin/bash: Argument list too long", place)
 	}

@@ -187,7 +187,7 @@ func (p *logsPrinter) finish() error {
 	if p.asJSON {
 		return command.PrintJSON(p.out, p.found)
 	}
-	if p.view == viewContainers && p.found[0].Aggregated {
+	if p.view == viewContainers && !slices.ContainsFunc(p.found, func(log foundLog) bool { return log.Running }) {
 		fmt.Fprintln(p.out, "Application State: Completed.")
 	} else if p.view == viewContainers {
 		fmt.Fprintln(p.out, "Application State: Running.")
