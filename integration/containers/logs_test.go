@@ -34,5 +34,6 @@ func TestYarnLogsPrintsWhatTheStockClientDoes(t *testing.T) {
 		require.NoError(t, app.rm.Kill(t.Context(), app.id, ""))
 		same("LogContents:\nhello\n\nEnd of LogType:stdout\n")
 		same("AGGREGATED", "-show_container_log_info")
+		same("hello", "-am", "1", "-log_files", "stdout")
 	})
 }

@@ -75,11 +75,11 @@ func TestWindowsBuild(t *testing.T) {
 	})
 }
 
-// The packages that have code of their own for Windows.
+// Tests that use t.TempDir cannot run here, since its clean-up takes a system call that Wine lacks.
 func TestUnitTestsPassOnWindows(t *testing.T) {
 	m := newMachine(t)
 	test := clusters.Command(t, "go", "test", "-exec", "env -i "+quoted(m.environment())+" wine",
-		"./internal/proctree", "./internal/archive", "./internal/launch", "./emulator", "./emulator/internal/nodemanager", "./emulator/internal/scratch", "./hadoop/fs")
+		"./internal/proctree", "./internal/launch")
 	test.Dir, test.Env = clusters.Path(t, "."), append(test.Env, "GOOS=windows", "CGO_ENABLED=0")
 	clusters.Run(t, test).MustSucceed(t)
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
+
+	"github.com/bobbin/bobbin/internal/folder"
 )
 
 // ErrNotZip is the cause when a .zip or .jar file is not one.
@@ -53,7 +55,7 @@ func unpack(ctx context.Context, file, dir, pattern string, allowed limits) erro
 	if err != nil {
 		return err
 	}
-	out, err := newFolder(ctx, dir, allowed, info.Size())
+	out, err := newDestination(ctx, dir, allowed, info.Size())
 	if err != nil {
 		return err
 	}
@@ -70,12 +72,12 @@ func unpack(ctx context.Context, file, dir, pattern string, allowed limits) erro
 		err = errors.New("not a .jar, .zip, .tar, .tar.gz or .tgz file")
 	}
 	if err = errors.Join(err, out.finish()); err != nil {
-		return errors.Join(fmt.Errorf("unpack %s: %w", info.Name(), err), os.RemoveAll(dir))
+		return errors.Join(fmt.Errorf("unpack %s: %w", info.Name(), err), folder.Remove(dir))
 	}
 	return nil
 }
 
-func unpackJar(out *folder, source io.ReaderAt, size int64, pattern string) error {
+func unpackJar(out *destination, source io.ReaderAt, size int64, pattern string) error {
 	if pattern == "" {
 		pattern = ".*"
 	}
@@ -91,7 +93,7 @@ func unpackJar(out *folder, source io.ReaderAt, size int64, pattern string) erro
 }
 
 // unpackZip writes a symbolic link as a plain file, as Java does.
-func unpackZip(out *folder, source io.ReaderAt, size int64, wanted func(index int, name string) bool) error {
+func unpackZip(out *destination, source io.ReaderAt, size int64, wanted func(index int, name string) bool) error {
 	entries, err := zip.NewReader(source, size)
 	if err != nil {
 		return err
@@ -107,7 +109,7 @@ func unpackZip(out *folder, source io.ReaderAt, size int64, wanted func(index in
 	return nil
 }
 
-func unpackZipEntry(out *folder, entry *zip.File) error {
+func unpackZipEntry(out *destination, entry *zip.File) error {
 	if strings.HasSuffix(entry.Name, "/") {
 		return out.mkdir(entry.Name)
 	}
@@ -119,7 +121,7 @@ func unpackZipEntry(out *folder, entry *zip.File) error {
 	return out.write(entry.Name, content, entry.UncompressedSize64, entry.Modified)
 }
 
-func unpackTarGz(out *folder, source io.Reader) error {
+func unpackTarGz(out *destination, source io.Reader) error {
 	plain, err := gzip.NewReader(source)
 	if err != nil {
 		return err
@@ -132,7 +134,7 @@ func unpackTarGz(out *folder, source io.Reader) error {
 	return err
 }
 
-func unpackTar(out *folder, source io.Reader) error {
+func unpackTar(out *destination, source io.Reader) error {
 	entries := tar.NewReader(source)
 	for {
 		entry, err := entries.Next()
@@ -147,7 +149,7 @@ func unpackTar(out *folder, source io.Reader) error {
 	}
 }
 
-func unpackTarEntry(out *folder, entry *tar.Header, content io.Reader) error {
+func unpackTarEntry(out *destination, entry *tar.Header, content io.Reader) error {
 	switch entry.Typeflag {
 	case tar.TypeDir:
 		return out.mkdir(entry.Name)

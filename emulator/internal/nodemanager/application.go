@@ -3,7 +3,6 @@ package nodemanager
 import (
 	"context"
 	"fmt"
-	"os"
 	"path"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/shuffle"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/folder"
 	"github.com/bobbin/bobbin/internal/token"
 )
 
@@ -100,7 +100,7 @@ func (a *application) end() {
 func (a *application) remove(dir string) {
 	name, err := a.node.machine.osPath(dir)
 	if err == nil {
-		err = os.RemoveAll(name)
+		err = folder.Remove(name)
 	}
 	if err != nil {
 		a.node.env.Log.Warn("files not removed", "application", a.id, "error", err)

@@ -19,6 +19,7 @@ import (
 func (n *NodeManager) Routes(router *mux.Router) {
 	const base, page = "/ws/v1/node", "/node/containerlogs/{id}/{user}"
 	get := func(path string, handler http.Handler) { router.Handle(path, handler).Methods(http.MethodGet) }
+	rest.NeedsNoLogin(router, base)
 	get(base, rest.Handler(n.getInfo))
 	get(base+"/info", rest.Handler(n.getInfo))
 	get(base+"/apps", rest.Handler(n.getApplications))
