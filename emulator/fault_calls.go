@@ -39,6 +39,7 @@ func (c *Cluster) injectConfigured() error {
 
 // beforeCall does what faults do ahead of a call that has these names. An error is to be thrown in its place.
 func (c *Cluster) beforeCall(ctx context.Context, names ...string) (dropReply bool, err error) {
+	arrived := c.env.Clock.Now() // before the fault counts as fired, when a test may move the clock
 	struck := c.env.Faults.Strike(fault.Call, names...)
 	if struck == nil {
 		return false, nil
@@ -51,7 +52,7 @@ func (c *Cluster) beforeCall(ctx context.Context, names ...string) (dropReply bo
 	}
 	if f.Delay > 0 {
 		due := make(chan struct{})
-		defer c.env.Clock.AfterFunc(f.Delay, func() { close(due) }).Stop()
+		defer c.env.Clock.AfterFunc(f.Delay-c.env.Clock.Now().Sub(arrived), func() { close(due) }).Stop()
 		select {
 		case <-due:
 		case <-in.removed:

@@ -142,7 +142,7 @@ func checkSticky(u *User, n, shown *inode) error {
 	if n.parent.mode&Sticky == 0 || u.Name == n.parent.owner || u.Name == n.owner {
 		return nil
 	}
-	return exception.AccessControl.Errorf("Permission denied by sticky bit: user=%s, path=%s, parent=%s", 
+	return exception.AccessControl.Errorf("Permission denied by sticky bit: user=%s, path=%s, parent=%s",
 		u.Name, n.describe(n.path()), shown.describe(n.parent.path()))
 }
 
