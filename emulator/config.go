@@ -26,6 +26,9 @@ type Config struct {
 	Nodes int
 	// Settings are Hadoop keys, as in the daemons' site files and capacity-scheduler.xml. Clients get them too.
 	Settings map[string]string
+	// Like is a folder with another cluster's site files, whose queues, limits, staging and class paths the emulator
+	// takes on. None of its addresses is kept or contacted. Settings win over it.
+	Like string
 	// Load is a local folder whose contents are copied to the root of HDFS.
 	Load string
 	// SharedDisk lets nodes use file: paths. Without it they fail, as on a node that lacks the client's files.
@@ -75,6 +78,14 @@ func (c Config) withDefaults() (Config, error) {
 	case c.Port != 0 && c.UsualPorts:
 		return c, errors.New("a cluster takes either one port or the usual ones")
 	}
+	if c.Log == nil {
+		c.Log = slog.New(slog.DiscardHandler)
+	}
+	if c.Like != "" {
+		if err := c.imitate(); err != nil {
+			return c, err
+		}
+	}
 	c.Nodes = max(c.Nodes, 1)
 	if c.HA = c.HA || c.Nameservice != ""; c.HA {
 		c.Nameservice = cmp.Or(c.Nameservice, "bobbin")
@@ -83,9 +94,6 @@ func (c Config) withDefaults() (Config, error) {
 	c.Bind = cmp.Or(c.Bind, "127.0.0.1")
 	if len(c.Jars) == 0 {
 		c.HadoopHome = cmp.Or(c.HadoopHome, os.Getenv("HADOOP_HOME"))
-	}
-	if c.Log == nil {
-		c.Log = slog.New(slog.DiscardHandler)
 	}
 	return c, checkSettings(c.Settings)
 }

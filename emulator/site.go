@@ -42,19 +42,25 @@ func addresses() []knownAddress {
 	}
 }
 
-// wellSetUp is how the emulator's site files differ from Hadoop's defaults, addresses aside.
-func wellSetUp() [][2]string {
+// ownSettings follow from what the emulator is, whichever cluster it is like.
+func ownSettings() [][2]string {
 	return [][2]string{
 		{"dfs.replication", "1"},
-		{"mapreduce.client.completion.pollinterval", "50"}, // Hadoop's client would sleep for seconds after a job has ended
-		{"mapreduce.client.progressmonitor.pollinterval", "50"},
-		{"mapreduce.framework.name", "yarn"},
-		{"yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"},
 		// All nodes have one host name, so a master that shunned one would shun them all.
 		{"yarn.app.mapreduce.am.job.node-blacklisting.enable", "false"},
-		// The emulator answers at once, so masters and clients need not wait a second between their questions.
+		// The emulator answers at once, so masters and clients need not wait seconds between their questions.
+		{"mapreduce.client.completion.pollinterval", "50"},
+		{"mapreduce.client.progressmonitor.pollinterval", "50"},
 		{"yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", "50"},
 		{"yarn.client.application-client-protocol.poll-interval-ms", "50"},
+	}
+}
+
+// wellSetUp is what an administrator would change of Hadoop's defaults. Config.Like takes its place.
+func wellSetUp() [][2]string {
+	return [][2]string{
+		{"mapreduce.framework.name", "yarn"},
+		{"yarn.scheduler.capacity.maximum-am-resource-percent", "0.5"},
 		{"yarn.log-aggregation-enable", "true"},
 		{"yarn.nodemanager.aux-services", "mapreduce_shuffle"},
 		{"yarn.nodemanager.env-whitelist", "JAVA_HOME,HADOOP_COMMON_HOME,HADOOP_HDFS_HOME,HADOOP_CONF_DIR," +
@@ -79,8 +85,11 @@ func checkSettings(settings map[string]string) error {
 
 // Conf returns what a client needs to use this cluster, as a copy that the caller may change.
 func (c *Cluster) Conf() *conf.Conf {
-	site := conf.New()
-	for _, setting := range wellSetUp() {
+	site, own := conf.New(), ownSettings()
+	if c.config.Like == "" {
+		own = append(own, wellSetUp()...)
+	}
+	for _, setting := range own {
 		site.SetFrom(setting[0], setting[1], origin)
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.config.Settings)) {

@@ -50,6 +50,9 @@ func NewMachine(e *env.Env, hadoopHome string, jars []string) (*Machine, error) 
 	return m, nil
 }
 
+// OtherHomesKey lists further folders that the launch checks take to hold Apache's tarball.
+const OtherHomesKey = "bobbin.hadoop-homes"
+
 func isPlain(r rune) bool {
 	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune("/._-+@", r)
 }
@@ -69,6 +72,7 @@ func (m *Machine) findSoftware() (err error) {
 	}
 	software.Variables["HADOOP_CONF_DIR"] = m.nodePath("conf")
 	software.Variables["YARN_CONF_DIR"] = m.nodePath("conf")
+	software.OtherHomes = append(software.OtherHomes, m.env.Conf.Reader().Strings(OtherHomesKey)...)
 	m.judge = launch.NewNode(software, m.env.Conf)
 	m.judge.SharedDisk = m.env.SharedDisk
 	return nil

@@ -36,6 +36,7 @@ func (o *options) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.config.HA, "ha", false, "run two NameNodes and two ResourceManagers, one of each active")
 	flags.StringVar(&o.config.Nameservice, "nameservice", "", "call the pair of NameNodes `NAME`, not bobbin; implies --ha")
 	flags.StringArrayVarP(&o.settings, "define", "D", nil, "set a Hadoop `KEY=VALUE` for the daemons and their clients")
+	flags.StringVar(&o.config.Like, "like", "", "take queues, limits, staging and class paths from the site files in `DIR`")
 	flags.StringVar(&o.config.Load, "load", "", "copy the contents of `DIR` to the root of HDFS")
 	flags.StringArrayVar(&o.stubs, "stub", nil, "check the launch of `NAME[,finishes|fails][,after=2s]` (flink, spark or a main class), and run no JVM")
 	flags.StringArrayVar(&o.faults, "fault", nil, "inject the fault `SPEC`, as in op=create,delay=2s (see bobbin fault --help)")
