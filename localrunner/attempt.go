@@ -14,6 +14,7 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/folder"
 	"github.com/bobbin/bobbin/localrunner/internal/pipe"
 	"github.com/bobbin/bobbin/localrunner/internal/sorter"
 )
@@ -79,7 +80,7 @@ func (a *attempt) supervise(ctx context.Context, work func(*attempt) error) erro
 	}
 	err := work(a)
 	if a.Cluster && a.task != nil {
-		os.RemoveAll(a.task.Dir) // or else with the job's folder
+		_ = folder.Remove(a.task.Dir) // or else with the job's folder
 	}
 	if cause := context.Cause(a.ctx); cause != nil && !errors.Is(err, cause) {
 		return cause

@@ -18,6 +18,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/folder"
 	"github.com/bobbin/bobbin/localrunner/internal/lines"
 	"github.com/bobbin/bobbin/localrunner/internal/output"
 	"github.com/bobbin/bobbin/localrunner/internal/pipe"
@@ -102,7 +103,7 @@ func (e *execution) run(ctx context.Context) (err error) {
 }
 
 func (e *execution) runTasks(ctx context.Context) (err error) {
-	defer func() { os.RemoveAll(e.madeTempDir) }()
+	defer func() { _ = folder.Remove(e.madeTempDir) }()
 	if e.cache, err = workdir.Localize(ctx, e.FS, e.job, e.tempDir); err != nil {
 		return err
 	}

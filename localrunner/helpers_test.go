@@ -55,7 +55,7 @@ func newTrial(t testing.TB, input files, code mapreduce.Streaming, more settings
 func (r *trial) path(names ...string) string { return filepath.Join(r.dir, filepath.Join(names...)) }
 
 func (r *trial) prepare() (*conf.Conf, []mapreduce.Split) {
-	client, err := fs.New(conf.New())
+	client, err := fs.New(conf.FromMap(r.Settings))
 	require.NoError(r.t, err)
 	defer client.Close()
 	job, err := r.Conf(conf.New(), client)

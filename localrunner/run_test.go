@@ -30,7 +30,8 @@ func TestEverySplitSizeReadsEveryRecordOnce(t *testing.T) {
 	for delimiter, text := range map[string]string{"": "a\r\nbb\rccc\n\ndddd\r\r\ne", "<|>": "a<|>bb<|>ccc<|><|>dddd<|><|>e"} {
 		for size := 1; size <= len(text); size++ {
 			more := settings{"fs.local.block.size": strconv.Itoa(size), "textinputformat.record.delimiter": delimiter}
-			parts, _ := newTrial(t, files{"a": text}, catAndCat, more).commands(cat).succeed()
+			parts, counters := newTrial(t, files{"a": text}, catAndCat, more).commands(cat).succeed()
+			require.GreaterOrEqual(t, counters.Value(mapreduce.TaskCounters, "SHUFFLED_MAPS"), int64(len(text)/size))
 			require.Equal(t, "\t\n\t\na\t\nbb\t\nccc\t\ndddd\t\ne\t\n", parts["part-00000"], "splits of %d bytes", size)
 		}
 	}

@@ -78,7 +78,7 @@ func TestEachWayToCountAgrees(t *testing.T) {
 }
 
 func TestCombineCopiesValuesAndSurvivesAFullTable(t *testing.T) {
-	reused := make([]byte, combineBudget/3)
+	reused := make([]byte, combineBudget/5)
 	program := &Go[int, []byte, int, string]{
 		Map: func(_ *Task, line string, emit func(int, []byte)) error {
 			reused[0] = line[0]

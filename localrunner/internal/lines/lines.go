@@ -67,7 +67,7 @@ func (w *Window) Need(n int) bool {
 
 // Err is why reading stopped, unless that was the end of the stream.
 func (w *Window) Err() error {
-	if w.err == io.EOF { // a wrapped EOF is a truncated file
+	if w.err == io.EOF { //nolint:errorlint // a wrapped EOF is a truncated file
 		return nil
 	}
 	return w.err
