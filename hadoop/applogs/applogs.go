@@ -14,6 +14,8 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/auth"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 // aggregationTime is how long after an application's end its nodes are given to upload its logs.
@@ -58,9 +60,15 @@ type Visit func(log Log, content io.Reader) error
 // Read calls visit for each log that the query wants. It waits for an aggregation that is under way. Where aggregation
 // is off, it finds only the masters' logs of an application that has ended.
 func Read(ctx context.Context, site *conf.Conf, query Query, visit Visit) error {
-	if query.Dial == nil {
-		query.Dial = (&net.Dialer{Timeout: replyTimeout}).DialContext
+	identity, err := auth.New(site, query.User, conf.User())
+	if err != nil {
+		return err
 	}
+	client, err := web.New(site, identity, query.Dial)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
 	rm, err := yarn.NewClient(site, yarn.WithUser(query.User), yarn.WithDialer(query.Dial))
 	if err != nil {
 		return err
@@ -70,7 +78,7 @@ func Read(ctx context.Context, site *conf.Conf, query Query, visit Visit) error 
 		query.Want = func(Log) bool { return true }
 	}
 	query.Bytes = cmp.Or(query.Bytes, math.MaxInt64)
-	r := &reader{site: site, rm: rm, Query: query, visit: visit}
+	r := &reader{site: site, rm: rm, web: client, Query: query, visit: visit}
 	report, err := rm.Report(ctx, query.Application)
 	if err != nil { // old logs outlive the ResourceManager's memory, and the ResourceManager too
 		if found, readErr := r.readAggregated(ctx); found || readErr != nil && yarn.IsNotFound(err) {
@@ -92,6 +100,7 @@ type reader struct {
 	Query
 	site  *conf.Conf
 	rm    *yarn.Client
+	web   *web.Client
 	visit Visit
 }
 

@@ -2,14 +2,10 @@ package applogs
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -17,16 +13,12 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/logformat"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
-const (
-	replyTimeout = 30 * time.Second
-	maxJSON      = 16 << 20
-	headerLines  = 10
-)
-
-var errNotFound = errors.New("404 Not Found")
+const headerLines = 10
 
 func (r *reader) readRunning(ctx context.Context) error {
 	attempts, err := r.rm.Attempts(ctx, r.Application)
@@ -47,14 +39,13 @@ func (r *reader) readRunning(ctx context.Context) error {
 func (r *reader) readMasters(ctx context.Context) error {
 	var reply struct {
 		AppAttempts struct {
-			AppAttempt oneOrMany[struct{ ContainerID, NodeID, NodeHTTPAddress string }]
+			AppAttempt web.List[struct{ ContainerID, NodeID, NodeHTTPAddress string }]
 		}
 	}
-	var err error
-	for _, web := range r.resourceManagers() { // a standby redirects, but one may be down
-		if err = r.getJSON(ctx, "http://"+web+"/ws/v1/cluster/apps/"+r.Application.String()+"/appattempts", &reply); err == nil {
-			break
-		}
+	bases, err := yarn.WebURLs(r.site)
+	if err == nil {
+		request := web.Request{Path: "/ws/v1/cluster/apps/" + r.Application.String() + "/appattempts"}
+		err = r.web.Service("the ResourceManager", bases...).JSON(ctx, request, &reply)
 	}
 	if err != nil {
 		return fmt.Errorf("yarn.log-aggregation-enable is false, and the master's node cannot be found: %w", err)
@@ -64,33 +55,24 @@ func (r *reader) readMasters(ctx context.Context) error {
 		if err != nil {
 			continue // the attempt had no container
 		}
-		if err := r.readContainer(ctx, "http://"+attempt.NodeHTTPAddress, Log{Container: id, Node: attempt.NodeID}); err != nil {
+		node := web.ResourceManager().Scheme(r.site) + "://" + attempt.NodeHTTPAddress
+		if err := r.readContainer(ctx, node, Log{Container: id, Node: attempt.NodeID}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reader) resourceManagers() (addresses []string) {
-	const key = "yarn.resourcemanager.webapp.address"
-	for _, id := range r.site.Reader().Strings("yarn.resourcemanager.ha.rm-ids") {
-		addresses = append(addresses, cmp.Or(r.site.Get(key+"."+id), r.site.Get("yarn.resourcemanager.hostname."+id)+":8088"))
-	}
-	if addresses == nil {
-		return []string{r.site.Get(key)}
-	}
-	return addresses
-}
-
-func (r *reader) readContainer(ctx context.Context, node string, log Log) error {
+func (r *reader) readContainer(ctx context.Context, nodeURL string, log Log) error {
 	var reply struct {
-		ContainerLogsInfo oneOrMany[struct {
+		ContainerLogsInfo web.List[struct {
 			LogAggregationType string
-			ContainerLogInfo   oneOrMany[struct{ FileName, FileSize, LastModifiedTime string }]
+			ContainerLogInfo   web.List[struct{ FileName, FileSize, LastModifiedTime string }]
 		}]
 	}
-	address := node + "/ws/v1/node/containers/" + log.Container.String() + "/logs"
-	if err := r.getJSON(ctx, address, &reply); errors.Is(err, errNotFound) {
+	node := r.web.Service("the node", nodeURL)
+	err := node.JSON(ctx, web.Request{Path: logsPath(log)}, &reply)
+	if err != nil && strings.Contains(exception.From(err).Java(), "NotFoundException") {
 		return nil // granted, but not started
 	} else if err != nil {
 		return err
@@ -103,7 +85,7 @@ func (r *reader) readContainer(ctx context.Context, node string, log Log) error 
 			if group.LogAggregationType != "LOCAL" || !r.Want(log) {
 				continue
 			}
-			if err := r.readLog(ctx, address, log); err != nil {
+			if err := r.readLog(ctx, node, log); err != nil {
 				return err
 			}
 		}
@@ -111,14 +93,18 @@ func (r *reader) readContainer(ctx context.Context, node string, log Log) error 
 	return nil
 }
 
+func logsPath(log Log) string { return "/ws/v1/node/containers/" + log.Container.String() + "/logs" }
+
 // readLog takes the log out of the frame in which a node prints it.
-func (r *reader) readLog(ctx context.Context, container string, log Log) error {
-	body, err := r.get(ctx, fmt.Sprintf("%s/%s?size=%d", container, url.PathEscape(log.Name), r.Bytes), "text/plain")
+func (r *reader) readLog(ctx context.Context, node *web.Service, log Log) error {
+	response, err := node.Do(ctx, web.Request{
+		Path: logsPath(log) + "/" + url.PathEscape(log.Name), Query: url.Values{"size": {strconv.FormatInt(r.Bytes, 10)}},
+	})
 	if err != nil {
 		return err
 	}
-	defer body.Close()
-	printed := bufio.NewReader(body)
+	defer response.Body.Close()
+	printed := bufio.NewReader(response.Body)
 	for range headerLines {
 		line, _ := printed.ReadSlice('\n')
 		if size, ok := strings.CutPrefix(string(line), "LogLength:"); ok { // it may have grown since it was listed
@@ -128,50 +114,5 @@ func (r *reader) readLog(ctx context.Context, container string, log Log) error {
 			return r.visit(log, io.LimitReader(printed, length))
 		}
 	}
-	return fmt.Errorf("%s does not answer as a NodeManager does", container)
-}
-
-func (r *reader) get(ctx context.Context, address, accept string) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Accept", accept)
-	client := http.Client{Transport: &http.Transport{DialContext: r.Dial, DisableKeepAlives: true, ResponseHeaderTimeout: replyTimeout}}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	switch response.StatusCode {
-	case http.StatusOK:
-		return response.Body, nil
-	case http.StatusNotFound:
-		err = errNotFound
-	default:
-		err = errors.New(response.Status)
-	}
-	response.Body.Close()
-	return nil, fmt.Errorf("GET %s: %w", address, err)
-}
-
-func (r *reader) getJSON(ctx context.Context, address string, reply any) error {
-	body, err := r.get(ctx, address, "application/json")
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	if err := json.NewDecoder(io.LimitReader(body, maxJSON)).Decode(reply); err != nil {
-		return fmt.Errorf("GET %s: %w", address, err)
-	}
-	return nil
-}
-
-// oneOrMany is a list, which Jersey writes without brackets when it has one item.
-type oneOrMany[T any] []T
-
-func (l *oneOrMany[T]) UnmarshalJSON(data []byte) error {
-	if bytes.HasPrefix(data, []byte("{")) {
-		data = slices.Concat([]byte("["), data, []byte("]"))
-	}
-	return json.Unmarshal(data, (*[]T)(l))
+	return fmt.Errorf("%s does not answer as a NodeManager does", log.Node)
 }

@@ -66,7 +66,7 @@ func TestWindowsBuild(t *testing.T) {
 		assert.Equal(t, counts, m.read(t, "from yarn/part-00000"))
 	})
 	t.Run("Flink on real YARN", func(t *testing.T) {
-		dir := hadoop.TempDir(t)
+		dir := hadoop.Files(t).Qualify(hadoop.TempDir(t))
 		deploy := flink.Start("application", "--wait", "-Dyarn.staging-directory="+dir.String(), home+`\my job.jar`, "wordcount", dir.Join("result").String())
 		m.run(t, slices.Concat(onYARN, withFlink, []string{"bobbin", "flink"}, deploy)...).MustSucceed(t)
 		result, err := hadoop.Files(t).ReadFile(t.Context(), dir.Join("result"))
