@@ -1,6 +1,10 @@
 package submitter_test
 
 import (
+	"context"
+	"errors"
+	"net"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,4 +42,22 @@ func TestTheResourceManagerStandsInForMasterAndHistory(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, mapreduce.JobSucceeded, result.Status.State)
 	assert.Nil(t, result.Counters)
+}
+
+func TestWaitOutlastsAResourceManagerThatIsAway(t *testing.T) {
+	f := onEmulator(t, nil)
+	submitted, err := f.client().Submit(t.Context(), f.job())
+	require.NoError(t, err)
+
+	var dials atomic.Int32
+	handle, err := f.client(submitter.WithDialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+		if dials.Add(1) <= 3 {
+			return nil, errors.New("it is restarting")
+		}
+		return new(net.Dialer).DialContext(ctx, network, address)
+	})).Job(submitted.ID())
+	require.NoError(t, err)
+	result, err := handle.Wait(t.Context())
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, result.Counters.MapInputRecords())
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/folder"
 )
 
 const (
@@ -47,7 +48,7 @@ func (s *submission) shipProgram(ctx context.Context) (cleanUp func(), err error
 		if err != nil {
 			return cleanUp, err
 		}
-		linux, cleanUp = filepath.Join(dir, mapreduce.TaskProgram), func() { os.RemoveAll(dir) }
+		linux, cleanUp = filepath.Join(dir, mapreduce.TaskProgram), func() { _ = folder.Remove(dir) }
 		if err := s.buildForLinux(ctx, cmp.Or(nodeArch, "amd64"), linux); err != nil {
 			return cleanUp, err
 		}

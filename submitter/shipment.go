@@ -196,7 +196,7 @@ func (m *shipment) record(s *submission) {
 			key = archivesKey
 		}
 		for suffix, value := range map[string]string{
-			"":              entry.SideFile.String(),
+			"":              entry.String(),
 			".filesizes":    strconv.FormatInt(entry.status.Length, 10),
 			".timestamps":   strconv.FormatInt(entry.resource().Timestamp, 10),
 			".visibilities": strconv.FormatBool(entry.public),

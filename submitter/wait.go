@@ -2,17 +2,23 @@ package submitter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/ipc"
 )
 
 const (
 	shortestGap   = time.Millisecond
 	eventsPerCall = 1000
+
+	// patience is how long a job may wait for its master before the log says why, and how long the ResourceManager may
+	// be away, as for a restart, before Wait gives up.
+	patience      = 30 * time.Second
 	queuePatience = 3 * time.Second
 )
 
@@ -61,6 +67,7 @@ type monitor struct {
 	*Handle
 	progress   string
 	waitCause  string
+	saidWhy    bool
 	eventsSeen int
 	failed     []mapreduce.TaskAttemptID
 }
@@ -72,18 +79,17 @@ func (m *monitor) follow(ctx context.Context) (last mapreduce.Status, err error)
 		longestGap = min(longestGap, r.Duration("mapreduce.client.progressmonitor.pollinterval", time.Second))
 	}
 	last.ID = m.id
-	for start := time.Now(); ; {
+	for start, answered := time.Now(), time.Now(); ; {
 		status, err := m.run.status(ctx)
-		if err != nil {
+		away := errors.Is(err, ipc.ErrUnreachable) || errors.Is(err, ipc.ErrOutcomeUnknown)
+		switch {
+		case err == nil:
+			last, answered = status, time.Now()
+			if m.report(ctx, status, time.Since(start)); status.State.Done() {
+				return status, nil
+			}
+		case !away || time.Since(answered) > patience:
 			return last, err
-		}
-		if last = status; status.State != mapreduce.JobPrep {
-			m.report(ctx, status)
-		} else if time.Since(start) > queuePatience {
-			m.reportWait(status)
-		}
-		if status.State.Done() {
-			return status, nil
 		}
 		// The gap grows with the job's age, so polling adds the same small share to a short job as to a long one.
 		gap := max(shortestGap, min(time.Since(start)/32, longestGap))
@@ -102,7 +108,14 @@ func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) error {
 	return ctx.Err()
 }
 
-func (m *monitor) report(ctx context.Context, status mapreduce.Status) {
+func (m *monitor) report(ctx context.Context, status mapreduce.Status, waited time.Duration) {
+	if status.State == mapreduce.JobPrep {
+		if waited > patience && !m.saidWhy {
+			m.client.logf("Job %s has not started yet: %s", m.id, strings.TrimSpace(status.Diagnostics))
+			m.saidWhy = true
+		}
+		return
+	}
 	if m.client.log != nil && status.State != mapreduce.JobSucceeded {
 		m.readEvents(ctx)
 	}

@@ -20,6 +20,7 @@ import (
 const (
 	flagCreate    = 1
 	flagOverwrite = 2
+	flagReplicate = 0x80
 
 	packetSize       = 64 << 10
 	leaseRenewalGap  = 30 * time.Second // half of the soft limit
@@ -51,9 +52,12 @@ func (n *nameNode) create(ctx context.Context, p Path, options CreateOptions) (i
 		Path: &p.Path, Masked: options.Permission.wire(), Flags: new(uint32(flagCreate)), CreateParent: new(true),
 		Replication: new(uint32(cmp.Or(options.Replication, n.replication))), BlockSize: new(cmp.Or(options.BlockSize, n.blockSize)),
 	}
+	if options.NoErasureCoding {
+		*request.Flags |= flagReplicate
+	}
 	if options.Overwrite {
 		// The refusal below would come after the old file is gone.
-		if folder, err := n.stat(ctx, p.Parent()); err == nil && folder.ErasureCoded {
+		if folder, err := n.stat(ctx, p.Parent()); err == nil && folder.ErasureCoded && !options.NoErasureCoding {
 			return nil, errErasureCoded(p)
 		}
 		*request.Flags |= flagOverwrite

@@ -46,4 +46,6 @@ type CreateOptions struct {
 	IgnoreUmask bool       // take Permission as it is, which saves a call to SetPermission
 	Replication int
 	BlockSize   int64
+	// NoErasureCoding makes a replicated file even in an erasure-coded folder. WebHDFS passes over it.
+	NoErasureCoding bool
 }

@@ -46,7 +46,7 @@ type webWriter struct {
 }
 
 func (w *webHDFS) upload(ctx context.Context, p Path, request web.Request) (io.WriteCloser, error) {
-	redirect, err := w.redirect(ctx, p, request)
+	redirect, err := w.redirect(ctx, p, request) //nolint:bodyclose // Follow closes it
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (r *webReader) Read(buffer []byte) (n int, err error) {
 		}
 	}
 	n, err = r.stream.Read(buffer)
-	if r.offset += int64(n); err == io.EOF && r.offset < r.file.Length {
+	if r.offset += int64(n); errors.Is(err, io.EOF) && r.offset < r.file.Length {
 		err = r.endedEarly()
 	}
 	return n, err
@@ -143,7 +143,7 @@ func (r *webReader) ReadAt(buffer []byte, offset int64) (int, error) {
 	defer stream.Close()
 	n, err := io.ReadFull(stream, buffer[:length])
 	switch {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return n, r.endedEarly()
 	case err == nil && n < len(buffer):
 		return n, io.EOF

@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"iter"
 
@@ -41,7 +42,7 @@ type groupReader[K, V any] struct {
 
 func (r *groupReader[K, V]) advance() {
 	var err error
-	if r.key, err = readField(r.in, r.key); err == io.EOF {
+	if r.key, err = readField(r.in, r.key); errors.Is(err, io.EOF) {
 		r.more = false
 		return
 	} else if err == nil {

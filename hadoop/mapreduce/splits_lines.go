@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/bobbin/bobbin/hadoop/fs"
@@ -36,7 +37,7 @@ func (s *splitter) cutFileByLines(path string, text *bufio.Reader, linesPerMap i
 	}
 	for lines := 0; ; {
 		length, err := skipLine(text)
-		if end += length; err == io.EOF {
+		if end += length; errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err

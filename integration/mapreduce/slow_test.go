@@ -93,3 +93,15 @@ func TestKillThroughTheRealMaster(t *testing.T) {
 	assert.Equal(t, mapreduce.JobKilled, result.Status.State)
 	assert.Equal(t, fmt.Sprintf("Killed job %s\n", handle.ID()), (<-killed).MustSucceed(t).Stdout)
 }
+
+func TestStagingInAnErasureCodedFolder(t *testing.T) {
+	t.Parallel()
+	real := clusters.Real(t)
+	dir := real.TempDir(t)
+	real.Run(t, "hdfs", "ec", "-setPolicy", "-path", dir.Path, "-policy", "RS-6-3-1024k").MustSucceed(t)
+	job := oneLineJob(t, real, mapreduce.Streaming{})
+	job.Settings["yarn.app.mapreduce.am.staging-dir"] = dir.Path
+	handle, err := connect(t, real).Submit(t.Context(), job)
+	require.NoError(t, err)
+	require.NoError(t, handle.Kill(t.Context()))
+}

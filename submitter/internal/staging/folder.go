@@ -54,6 +54,11 @@ func (f *Folder) Mkdir(ctx context.Context, name string) error {
 	if f.dryRun {
 		return nil
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx, release := outliving(ctx)
+	defer release()
 	return f.files.Mkdirs(ctx, path, FolderMode)
 }
 
@@ -127,10 +132,9 @@ func (f *Folder) create(ctx context.Context, name string, length int64, replicat
 	if err := ctx.Err(); err != nil {
 		return fs.Status{}, err
 	}
-	// A create that was given up might still arrive after Remove, and bring the folder back.
 	writing, release := outliving(ctx)
 	defer release()
-	w, err := f.files.Create(writing, planned.Path, fs.CreateOptions{Permission: FileMode, IgnoreUmask: true, Replication: replication})
+	w, err := f.files.Create(writing, planned.Path, fs.CreateOptions{Permission: FileMode, IgnoreUmask: true, NoErasureCoding: true, Replication: replication})
 	if err == nil {
 		defer context.AfterFunc(ctx, release)()
 		err = cmp.Or(fill(w), w.Close())
@@ -175,7 +179,8 @@ func (f *Folder) Abandon(ctx context.Context, cause error) error {
 	return cause
 }
 
-// outliving returns a context that ends some time after ctx does.
+// outliving returns a context that ends some time after ctx does. It is for calls that must not be given up midway: one
+// that made a file after Remove would bring the folder back.
 func outliving(ctx context.Context) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
