@@ -4,8 +4,8 @@ package emulator_test
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -29,12 +29,15 @@ func TestJobSurvivesTheLossOfEachReply(t *testing.T) {
 	require.Subset(t, calls.names, map[string]bool{"getNewApplication": true, "create": true, "addBlock": true, "submitApplication": true, "delete": true})
 
 	for name := range calls.names {
-		for skip, fired := 0, true; fired; skip++ {
-			fired = false
-			t.Run(fmt.Sprint(name, " ", skip+1), func(t *testing.T) {
-				fired = runsExactlyOnce(t, emulator.Config{}, emulator.Fault{Op: name, DropReply: true, Skip: skip, Times: 1})
-			})
-		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for skip, fired := 0, true; fired; skip++ {
+				fired = false
+				t.Run(strconv.Itoa(skip+1), func(t *testing.T) {
+					fired = runsExactlyOnce(t, emulator.Config{}, emulator.Fault{Op: name, DropReply: true, Skip: skip, Times: 1})
+				})
+			}
+		})
 	}
 }
 
