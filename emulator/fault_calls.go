@@ -19,12 +19,29 @@ func (c *Cluster) startFaults() error {
 	c.ports.Intercept(c.faultRPC)
 	c.ports.Wrap(c.faultHTTP)
 	c.ports.Web(env.Endpoint{Service: env.ResourceManagerWeb}, c.faultRoutes)
-	c.onReset(c.ClearFaults)
-	c.onClose(func() error {
-		c.ClearFaults() // or a delayed call would hold up the services that close next
-		return nil
+	c.onResetAndClose(func() {
+		// A delayed call or safe mode would hold up the services that end next.
+		for _, in := range c.Faults() {
+			if in.fault.Condition != NodeLost && in.fault.Condition != NodeUnhealthy {
+				in.Remove()
+			}
+		}
 	})
 	return nil
+}
+
+// prepareFaults keeps nodes away until the ResourceManager has ended, or it would launch what was waiting for them.
+func (c *Cluster) prepareFaults() error {
+	c.onResetAndClose(c.ClearFaults)
+	return nil
+}
+
+func (c *Cluster) onResetAndClose(step func()) {
+	c.onReset(step)
+	c.onClose(func() error {
+		step()
+		return nil
+	})
 }
 
 // injectConfigured adds Config.Faults.

@@ -145,6 +145,14 @@ func TestAConditionLastsUntilItsLastFaultGoes(t *testing.T) {
 	assert.ElementsMatch(t, []yarn.NodeState{yarn.NodeRunning, yarn.NodeRunning}, states())
 }
 
+func TestResetBringsBackALostNode(t *testing.T) {
+	c := withFlinkStub(t, nil)
+	inject(t, c, "node-lost")
+	submitFlink(t, c, ":").await(yarn.StateAccepted)
+	require.NoError(t, c.Reset(t.Context()))
+	submitFlink(t, c, ":").await(yarn.StateRunning)
+}
+
 func TestFullQueue(t *testing.T) {
 	c := emulator.StartT(t, emulator.Config{})
 	rm := yarnClient(t, c)

@@ -21,6 +21,7 @@ type services struct {
 // startServices goes from the bottom up: HDFS, the ResourceManager, runners, nodes. They are closed in reverse.
 func (c *Cluster) startServices() error {
 	for _, start := range []func() error{
+		c.prepareFaults,
 		c.startHDFS,
 		c.startHistory,
 		c.prepareNodeReset,
