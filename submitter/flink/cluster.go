@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
@@ -96,7 +97,7 @@ func (c *Cluster) Wait(ctx context.Context) error {
 	if err != nil || report.FinalStatus == yarn.FinalSucceeded {
 		return err
 	}
-	failure := c.client.failure(ctx, report, false)
+	failure := doctor.Explain(c.client.failure(ctx, report, false), c.client.site)
 	if report.State != yarn.StateFinished && c.staging != nil { // the JobManager had no chance to remove it
 		return c.staging.Abandon(ctx, failure)
 	}

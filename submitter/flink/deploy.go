@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
@@ -17,20 +18,20 @@ import (
 // RunApplication deploys a cluster that runs the job's main, and returns once the cluster runs. That says nothing yet
 // of the job: see [Cluster.Wait].
 func (c *Client) RunApplication(ctx context.Context, job Job) (*Cluster, error) {
-	d, err := c.prepare(ctx, Application, c.config, &job)
-	if err != nil {
-		return nil, err
-	}
-	return c.deploy(ctx, d)
+	return c.start(ctx, Application, &job)
 }
 
 // StartSession deploys a cluster that waits for jobs, and returns once it runs.
 func (c *Client) StartSession(ctx context.Context) (*Cluster, error) {
-	d, err := c.prepare(ctx, Session, c.config, nil)
-	if err != nil {
-		return nil, err
+	return c.start(ctx, Session, nil)
+}
+
+func (c *Client) start(ctx context.Context, mode Mode, job *Job) (cluster *Cluster, err error) {
+	d, err := c.prepare(ctx, mode, c.config, job)
+	if err == nil {
+		cluster, err = c.deploy(ctx, d)
 	}
-	return c.deploy(ctx, d)
+	return cluster, doctor.Explain(err, c.site)
 }
 
 // DryRun gives what would be submitted, under a zero application id. It changes nothing, does not call the

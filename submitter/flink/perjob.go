@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/bobbin/bobbin/doctor"
 )
 
 //go:generate perjob/build
@@ -65,7 +67,7 @@ func (c *Client) runMain(ctx context.Context, java *localFlink, job Job, output 
 	cmd.Stdout, cmd.Stderr = output.Stdout, watcher
 	err = programError(cmd.Run())
 	if failure != nil {
-		return clusters, failure
+		return clusters, doctor.Explain(failure, c.site)
 	}
 	if err != nil && len(clusters) > 0 {
 		err = errors.Join(err, clusters[len(clusters)-1].whyGone(ctx))
