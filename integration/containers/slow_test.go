@@ -14,7 +14,7 @@ import (
 
 func TestNodesThatAreSetUpOtherwise(t *testing.T) {
 	settings := map[string]string{
-		"yarn.nodemanager.aux-services":                  "",
+		"yarn.nodemanager.aux-services":                  ",", // an empty value would not override
 		"yarn.nodemanager.resource.memory.enforced":      "false",
 		"yarn.nodemanager.vmem-check-enabled":            "true",
 		"yarn.nodemanager.vmem-pmem-ratio":               "10",
@@ -29,7 +29,7 @@ func TestNodesThatAreSetUpOtherwise(t *testing.T) {
 		"hadoop": clusters.StartReal(t, 22400, pairs...), "emulator": clusters.Emulator(t, emulator.Config{Settings: settings}),
 	} {
 		t.Run(name+"/no shuffle service", func(t *testing.T) {
-			outcome, _ := wordCount(t, c, "-Dmapreduce.map.maxattempts=1")
+			outcome, _ := wordCount(t, c, "-Dmapreduce.map.maxattempts=2")
 			assert.Equal(t, 1, outcome.Status)
 			assert.Contains(t, outcome.Stderr, "InvalidAuxServiceException: The auxService:mapreduce_shuffle does not exist")
 		})
