@@ -126,7 +126,7 @@ func (r *hdfsReader) ReadAt(b []byte, offset int64) (n int, err error) {
 	}
 	part := r.at(offset)
 	defer part.stop()
-	if n, err = io.ReadFull(part, b); err == io.ErrUnexpectedEOF { //nolint:errorlint // as in Read
+	if n, err = io.ReadFull(part, b); err == io.ErrUnexpectedEOF {
 		err = io.EOF
 	}
 	return n, err

@@ -6,6 +6,7 @@ package formats_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -88,7 +89,7 @@ func readSplit(t *testing.T, name string, file []byte, split int) (text []byte, 
 		require.NoError(t, err)
 		for buffer := make([]byte, 4096); ; {
 			n, err := r.Read(buffer)
-			if err == io.EOF || r.PastEnd() {
+			if errors.Is(err, io.EOF) || r.PastEnd() {
 				return text, len(text)
 			}
 			require.NoError(t, err, name)
@@ -99,7 +100,7 @@ func readSplit(t *testing.T, name string, file []byte, split int) (text []byte, 
 	require.NoError(t, err, name)
 	for r.Split(start, end); ; count++ {
 		_, value, err := r.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return text, count
 		}
 		require.NoError(t, err, name)

@@ -99,7 +99,7 @@ func readSplit(t *testing.T, packed []byte, start, end int64) (own []byte, posit
 	require.NoError(t, err)
 	for buffer := make([]byte, 1<<20); ; {
 		n, err := r.Read(buffer)
-		if err == io.EOF || r.PastEnd() {
+		if errors.Is(err, io.EOF) || r.PastEnd() {
 			return own, positions
 		}
 		require.NoError(t, err)

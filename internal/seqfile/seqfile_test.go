@@ -2,6 +2,7 @@ package seqfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -41,7 +42,7 @@ func readSplit(file []byte, start, end int) (records []string, err error) {
 	r.Split(int64(start), int64(end))
 	for {
 		key, value, err := r.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return records, nil
 		} else if err != nil {
 			return records, err

@@ -104,7 +104,7 @@ func (s *source) skipTo(pattern []byte) {
 		if i := bytes.Index(window, pattern); i >= 0 {
 			s.skip(i)
 			return
-		} else if err == io.EOF { //nolint:errorlint // as in fail
+		} else if err == io.EOF {
 			s.skip(len(window))
 			return
 		}

@@ -177,12 +177,12 @@ func (c *copier) finish(source, target item) error {
 }
 
 func (c *copier) copyAttribute(attribute rune, source item, target fs.Path) error {
-	switch {
-	case attribute == 't':
+	switch attribute {
+	case 't':
 		return c.files.SetTimes(c.ctx, target, source.ModTime, source.AccessTime)
-	case attribute == 'o':
+	case 'o':
 		return c.files.SetOwner(c.ctx, target, source.Owner, source.Group)
-	case attribute == 'x':
+	case 'x':
 		attributes, err := c.files.XAttrs(c.ctx, source.Path)
 		for name, value := range attributes {
 			err = cmp.Or(err, c.files.SetXAttr(c.ctx, target, name, value))
