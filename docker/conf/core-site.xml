@@ -1,0 +1,5 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<configuration>
+  <property><name>fs.defaultFS</name><value>hdfs://127.0.0.1:8020</value></property>
+  <property><name>hadoop.tmp.dir</name><value>/tmp/hadoop</value></property>
+</configuration>
