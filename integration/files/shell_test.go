@@ -14,7 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/integration/internal/clusters"
+	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/proto/hdfspb"
 )
 
 // session is the pair of folders that one run of the commands works in.
@@ -31,6 +34,12 @@ func newSession(t *testing.T, cluster *clusters.Cluster) session {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(s.local, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(s.local, name), []byte(text), 0o644))
 	}
+	nameNode := ipc.NewClient(ipc.ClientConfig{
+		Addresses: []string{strings.TrimPrefix(cluster.Conf.Get("fs.defaultFS"), "hdfs://")},
+		Protocol:  "org.apache.hadoop.hdfs.protocol.ClientProtocol", User: conf.User(),
+	})
+	defer nameNode.Close()
+	require.NoError(t, nameNode.Call(t.Context(), "allowSnapshot", &hdfspb.PathRequest{Path: &s.remote}, new(hdfspb.Empty)))
 	return s
 }
 

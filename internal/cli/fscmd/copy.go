@@ -133,13 +133,10 @@ func (c *copier) copyFolder(source, target item) error {
 			return err
 		}
 	}
-	c.eachItem(entries, func(entry item) (err error) {
-		name := entry.Path.Name()
-		child := item{Status: fs.Status{Path: target.Path.Join(name)}, shown: target.shownChild(name)}
-		if target.exists {
-			if child, err = c.child(target, name); err != nil {
-				return err
-			}
+	c.eachItem(entries, func(entry item) error {
+		child, err := c.child(target, entry.Path.Name())
+		if err != nil {
+			return err
 		}
 		return c.copy(entry, child)
 	})

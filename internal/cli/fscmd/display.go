@@ -34,9 +34,12 @@ func (s *shell) reading(visit func(item, fs.File) error) func(item) error {
 	})
 }
 
+// printFrom avoids bufio's ReadFrom, which would keep one file's failure as a failure of the output.
+func (s *shell) printFrom(r io.Reader) (int64, error) { return io.Copy(struct{ io.Writer }{s.out}, r) }
+
 func (s *shell) cat(args []string) error {
 	return s.each(args, s.reading(func(_ item, file fs.File) error {
-		_, err := s.out.ReadFrom(file)
+		_, err := s.printFrom(file)
 		return err
 	}))
 }
@@ -47,7 +50,7 @@ func (s *shell) head(args []string) error {
 		return err
 	}
 	return existing(s.reading(func(_ item, file fs.File) error {
-		_, err := s.out.ReadFrom(io.LimitReader(file, kilobyte))
+		_, err := s.printFrom(io.LimitReader(file, kilobyte))
 		return err
 	}))(it)
 }
@@ -67,7 +70,7 @@ func (s *shell) tail(args []string) error {
 		if offset, err = file.Seek(min(offset, size), io.SeekStart); err != nil {
 			return err
 		}
-		printed, err := s.out.ReadFrom(file)
+		printed, err := s.printFrom(file)
 		offset += printed
 		return err
 	}))
@@ -104,7 +107,7 @@ func (s *shell) printText(it item, file fs.File) error {
 	if c, compressed := codec.ByExtension(name); compressed && it.Length > 0 {
 		text = c.NewReader(buffered)
 	}
-	_, err := s.out.ReadFrom(text)
+	_, err := s.printFrom(text)
 	return err
 }
 

@@ -149,8 +149,17 @@ func (s *shell) entries(folder item) ([]item, error) {
 	return items, err
 }
 
+// child is an entry of a folder that need not exist. On Windows a name from HDFS could lead out of a local folder, with a
+// backslash, or name a device.
 func (s *shell) child(folder item, name string) (item, error) {
-	return s.lookUp(folder.Path.Join(name), folder.shownChild(name))
+	child := item{Status: fs.Status{Path: folder.Path.Join(name)}, shown: folder.shownChild(name)}
+	switch {
+	case folder.Path.IsLocal() && name != "" && (!filepath.IsLocal(name) || filepath.Base(name) != name):
+		return item{}, child.fail("Not a valid name on this system")
+	case !folder.exists:
+		return child, nil
+	}
+	return s.lookUp(child.Path, child.shown)
 }
 
 // requireParent fails if a missing item has no folder to be created in.
