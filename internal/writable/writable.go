@@ -4,6 +4,7 @@ package writable
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -49,7 +50,7 @@ func ReadVLong(r io.ByteReader) (int64, error) {
 	v, following, sign := openVLong(first)
 	for range following {
 		b, err := r.ReadByte()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			err = io.ErrUnexpectedEOF
 		}
 		if err != nil {

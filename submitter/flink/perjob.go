@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/doctor"
+	"github.com/bobbin/bobbin/internal/folder"
 )
 
 //go:generate perjob/build
@@ -33,7 +34,7 @@ func (c *Client) RunPerJob(ctx context.Context, job Job, output Output) ([]*Clus
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(java.dir)
+	defer folder.Remove(java.dir)
 	if java.version != d.version {
 		return nil, fmt.Errorf("Flink is %s on this machine, but %s in %s", java.version, d.version, d.dist.source.Path)
 	}

@@ -70,7 +70,7 @@ func parse(options []option, args []string, takesProgram bool) (p parsed, err er
 		case !known:
 			return p, unknownOption(arg)
 		case attached || c.value == "":
-		case len(args) > 1 && !(strings.HasPrefix(c.value, "[") && strings.HasPrefix(args[1], "-")):
+		case len(args) > 1 && (!strings.HasPrefix(c.value, "[") || !strings.HasPrefix(args[1], "-")):
 			args = args[1:]
 			c.text = args[0]
 		case !strings.HasPrefix(c.value, "["):
