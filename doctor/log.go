@@ -79,6 +79,7 @@ type scan struct {
 	clues       map[clue]Evidence
 	hostHasPort map[string]bool // of the hdfs:// URIs seen
 	sightings   int
+	outcome     fate // the latest that a line told of
 }
 
 func newScan() *scan {
@@ -214,7 +215,7 @@ func (s *scan) settle(outcome fate) {
 			seen.fate = outcome
 		}
 	}
-	s.leaveQueue()
+	s.outcome = outcome
 }
 
 func (s *scan) leaveQueue() {
@@ -232,7 +233,7 @@ func (s *scan) findings() Findings {
 		seen := s.seen[m]
 		f := m.explain(*seen)
 		f.Evidence = slices.Insert(f.Evidence, 0, seen.evidence)
-		if seen.fate == survived {
+		if seen.fate == survived || s.outcome == survived && f.weight <= vague {
 			f = f.warning()
 		}
 		all = append(all, f)

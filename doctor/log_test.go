@@ -44,22 +44,24 @@ func TestPhrasesThatNeedTheirContext(t *testing.T) {
 	const noMaster = "Error: Could not find or load main class org.apache.hadoop.mapreduce.v2.app.MRAppMaster\n"
 	for log, want := range map[string]Family{
 		noMaster: FrameworkClasspathMissing,
-		noMaster + `export CLASSPATH="%PWD%;job.jar/*"`:                                               WindowsSyntax,
-		"WARN util.Shell: Did not find winutils.exe\n" + noMaster:                                     WindowsSyntax,
-		"Could not find or load main class org.apache.flink.yarn.entrypoint.YarnJobClusterEntrypoint": WindowsSyntax,
-		"Could not find or load main class com.example.Main":                                          UserCodeMissing,
-		"java.lang.NoClassDefFoundError: org/apache/hadoop/conf/Configuration":                        FrameworkClasspathMissing,
-		"filesystem hdfs://namenode:8020: java.net.UnknownHostException: namenode":                    WrongEndpoint,
-		"java.net.UnknownHostException: nn.invalid":                                                   WrongEndpoint,
-		"java.net.UnknownHostException: prod":                                                         HAName,
-		"SIMPLE authentication is not enabled.  Available:[TOKEN, KERBEROS]":                          Kerberos,
-		"Error: LinkageError occurred\n\tjava.lang.UnsupportedClassVersionError: Main":                JavaMismatch,
-		"Output directory /out already exists\njava.lang.NoSuchMethodError: a.B.c()V":                 JarConflict,
-		"subprocess failed with code 143\nis running 9B beyond the 'PHYSICAL' memory limit":           ContainerMemoryKill,
-		"waiting for AM container to Register\nRetrying connect to server: 0.0.0.0/0.0.0.0:8030.":     ConfigNotLoaded,
-		"Job job_1 completed successfully\nRetrying connect to server: 0.0.0.0/0.0.0.0:10020.":        WrongEndpoint,
-		"Unable to parse '/hdp/apps/${hdp.version}/mapreduce.tar.gz#mr' as a URI":                     UnresolvedVariable,
-		"packageJobJar: []\nfailed with state FAILED due to: Task failed task_1_0001_m_000000":        StreamingCommandFailed,
+		noMaster + `export CLASSPATH="%PWD%;job.jar/*"`:                                                  WindowsSyntax,
+		"WARN util.Shell: Did not find winutils.exe\n" + noMaster:                                        WindowsSyntax,
+		"Could not find or load main class org.apache.flink.yarn.entrypoint.YarnJobClusterEntrypoint":    WindowsSyntax,
+		"Could not find or load main class org.apache.flink.yarn.Main\nexport CLASSPATH=\"a.jar:b.jar\"": FrameworkClasspathMissing,
+		"cluster resource is empty\nException in thread \"main\" Application is killed":                  StuckAccepted,
+		"Could not find or load main class com.example.Main":                                             UserCodeMissing,
+		"java.lang.NoClassDefFoundError: org/apache/hadoop/conf/Configuration":                           FrameworkClasspathMissing,
+		"filesystem hdfs://namenode:8020: java.net.UnknownHostException: namenode":                       WrongEndpoint,
+		"java.net.UnknownHostException: nn.invalid":                                                      WrongEndpoint,
+		"java.net.UnknownHostException: prod":                                                            HAName,
+		"SIMPLE authentication is not enabled.  Available:[TOKEN, KERBEROS]":                             Kerberos,
+		"Error: LinkageError occurred\n\tjava.lang.UnsupportedClassVersionError: Main":                   JavaMismatch,
+		"Output directory /out already exists\njava.lang.NoSuchMethodError: a.B.c()V":                    JarConflict,
+		"subprocess failed with code 143\nis running 9B beyond the 'PHYSICAL' memory limit":              ContainerMemoryKill,
+		"waiting for AM container to Register\nRetrying connect to server: 0.0.0.0/0.0.0.0:8030.":        ConfigNotLoaded,
+		"Job job_1 completed successfully\nRetrying connect to server: 0.0.0.0/0.0.0.0:10020.":           WrongEndpoint,
+		"Unable to parse '/hdp/apps/${hdp.version}/mapreduce.tar.gz#mr' as a URI":                        UnresolvedVariable,
+		"packageJobJar: []\nfailed with state FAILED due to: Task failed task_1_0001_m_000000":           StreamingCommandFailed,
 	} {
 		findings := Text("log", log)
 		if assert.True(t, findings.HasError(), log) {
@@ -73,6 +75,7 @@ func TestTroubleThatPassedIsNoError(t *testing.T) {
 	assert.Equal(t, Warning, Text("log", failed+succeeded)[0].Severity)
 	assert.True(t, Text("log", failed+succeeded+failed).HasError())
 	assert.True(t, Text("log", failed+"Job job_1_0001 failed with state FAILED\n"+succeeded).HasError())
+	assert.False(t, Text("log", succeeded+"Connection refused").HasError())
 	assert.Empty(t, Text("log", "Queue's AM resource limit exceeded\nApplication report (state: RUNNING)"))
 	assert.Empty(t, Text("log", "No job jar file set.\nContainer killed on request. Exit code is 143"))
 }

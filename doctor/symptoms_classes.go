@@ -71,9 +71,9 @@ func isFrameworkClass(class string) bool {
 func missingMainClass(s sighting) Finding {
 	class := s.groups[1]
 	switch {
-	case s.has(onWindows) && isFrameworkClass(class):
+	case s.has(onWindows) && isFrameworkClass(class) && !s.has(linuxClassPath):
 		return windowsSyntax("The node cannot find " + class + ", and the client runs on Windows: it joined the class path with ; and wrote %VARIABLE%.").shownBy(s.clue(onWindows)...)
-	case strings.HasPrefix(class, "org.apache.flink.yarn."):
+	case strings.HasPrefix(class, "org.apache.flink.yarn.") && !s.has(linuxClassPath):
 		f := windowsSyntax("The node cannot find " + class + ". Flink ships that class itself, so most likely a Windows client joined the class path with ; (FLINK-17858). Otherwise flink-dist was neither shipped nor provided.")
 		f.weight, f.Settings = certain, nil
 		return f
@@ -94,7 +94,7 @@ func classNotFound(s sighting, class string) Finding {
 	case strings.HasPrefix(class, "org.apache.hadoop.mapreduce.v2.app."), strings.HasSuffix(class, ".YarnChild"):
 		return noMapredHome("MapReduce's jars are not on the container's class path, usually because containers do not get HADOOP_MAPRED_HOME. A Windows client without mapreduce.app-submission.cross-platform fails alike.")
 	case isFrameworkClass(class):
-		return problem(FrameworkClasspathMissing, likely, "The framework's class "+class+" is not on the class path.", "For a container, check yarn.application.classpath and that the nodes set its variables. For Flink's own client, set HADOOP_CLASSPATH to what `hadoop classpath` prints.")
+		return problem(FrameworkClasspathMissing, likely, "The framework's class "+class+" is not on the class path.", "For a container, check yarn.application.classpath, that the nodes set its variables, and that flink-dist is shipped or provided. For Flink's own client, set HADOOP_CLASSPATH to what `hadoop classpath` prints.")
 	}
 	return problem(UserCodeMissing, likely, "No jar on the class path holds "+class+".", shipUserCode).shownBy(s.clue(noJobJar)...)
 }

@@ -39,7 +39,7 @@ func clientSymptoms() []symptom {
 		when("dial tcp ").matching(`dial tcp (\S+:\d+)`).explains(nothingListens),
 		when("Connection refused", "connection refused", "End of File Exception between local host").
 			means(problem(WrongEndpoint, vague, "A server refused or dropped the connection.", "Check that the service runs, and that the site files give its RPC port.").run("bobbin", "doctor")),
-		when("UnknownHostException").matching(`UnknownHostException: ([\w.-]+)\b([/:]?)(?:$|[^ ]| [^h])`).explains(unknownHost),
+		when("UnknownHostException").matching(`UnknownHostException: ([\w.-]+)([/:]?)`).explains(unknownHost),
 		when("Invalid host name: ", "UnresolvedAddressException", "no such host").
 			means(problem(WrongEndpoint, possible, "A host name does not resolve on this machine.", "Correct the name in the site files, or make it resolve.").run("bobbin", "doctor")),
 

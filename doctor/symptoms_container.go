@@ -10,7 +10,7 @@ import (
 func containerSymptoms() []symptom {
 	return []symptom{
 		when("fg: no job control", "%JAVA_HOME%").means(windowsSyntax("The launch command has Windows' %VARIABLE% syntax, which bash takes for a job number.")),
-		when("CLASSPATH").matching(`(?:export |^\s*)_?(?:FLINK_)?CLASSPATH ?[=:].*(?:%\w+%|[\w*/];[\w$%/.])`).
+		when("CLASSPATH", "application.classpath=").matching(`(?:(?:export |^\s*)_?(?:FLINK_)?CLASSPATH ?[=:].*|application\.classpath=\S*)(?:%\w+%|[\w*/];[\w$%/.])`).
 			means(windowsSyntax("The class path has Windows' ; or %VARIABLE% syntax, so the node's Java reads it as one entry.")),
 		when("Illegal character in opaque part at index 2", "No FileSystem for scheme \"C\"", "No FileSystem for scheme: C", "Pathname /C:").
 			means(problem(WindowsSyntax, root, `A Windows path such as C:\dir was read as a URI.`, "Write it as file:///C:/dir, with forward slashes.")),

@@ -9,6 +9,7 @@ const (
 	localizationFailed
 	javaLocalJob
 	meantForYARN
+	linuxClassPath
 	streamingJob
 	sparkCallsDriver
 	dataNodeRefused
@@ -71,11 +72,11 @@ func (s *scan) application() string {
 
 func contextSymptoms() []symptom {
 	return []symptom{
-		when(" completed successfully", "Final app status: SUCCEEDED", "final status: SUCCEEDED", "Final-State : SUCCEEDED", "Program execution finished", "Successfully stopped SparkContext").
-			notes(func(s *scan, _ sighting) { s.settle(survived) }),
+		when(" completed successfully", "Final app status: SUCCEEDED", "final status: SUCCEEDED", "Final-State : SUCCEEDED", "Job state: SUCCEEDED", "Program execution finished", "Successfully stopped SparkContext").
+			notes(func(s *scan, _ sighting) { s.settle(survived); s.leaveQueue() }),
 		when("failed with state", "Streaming Command Failed", "final status: FAILED", "Final app status: FAILED", "Final-State : FAILED", "Failing the application", "Exception in thread \"main\"", "exited unexpectedly with state", "Error initializing SparkContext", "aborting job", "Job aborted").
 			notes(func(s *scan, _ sighting) { s.settle(fatal) }),
-		when("running in uber mode", "(state: RUNNING)", "State : RUNNING", "deployed successfully", "Found Web Interface").
+		when("running in uber mode", "(state: RUNNING)", "State : RUNNING", "deployed successfully", "Found Web Interface", "AM container is launched", "due to AM Container").
 			notes(func(s *scan, _ sighting) { s.leaveQueue() }),
 		when("hdfs://").matching(`hdfs://([\w.-]+)(:\d)?`).notes(func(s *scan, seen sighting) {
 			if len(s.hostHasPort) < maxHosts {
@@ -87,6 +88,7 @@ func contextSymptoms() []symptom {
 		when("exitCode: -1000", "Failed to download resource", "FSDownload").hints(localizationFailed),
 		when("job_local").matching(`((?:JobSubmitter|mapreduce\.Job|LocalJobRunner)\b.*job_local.*)`).hints(javaLocalJob),
 		when("Connecting to ResourceManager", "Running on YARN").hints(meantForYARN),
+		when(`export CLASSPATH="`).matching(`export CLASSPATH="[^;%]*:[^;%]*$`).hints(linuxClassPath),
 		when("streaming.StreamJob", "packageJobJar", "Streaming Command Failed").hints(streamingJob),
 		when("runExecutorLauncher", "exitCode: 10,", "ExecutorLauncher", "'sparkDriver'").hints(sparkCallsDriver),
 		when("Exception in createBlockOutputStream", "Excluding datanode").hints(dataNodeRefused),

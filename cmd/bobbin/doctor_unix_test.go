@@ -212,6 +212,26 @@ func TestProvokeNameCure(t *testing.T) {
 	}
 }
 
+func TestResourceThatChangesWhileTheJobWaits(t *testing.T) {
+	t.Parallel()
+	p := newPatient(t, nil)
+	p.options = []string{"-files", p.site.Get("fs.defaultFS") + "/in.txt"}
+	noNode := p.cluster.Inject(emulator.Fault{Condition: emulator.NodeUnhealthy})
+	log, err := p.submit("-background")
+	require.NoError(t, err, log)
+	p.admin("echo b | bobbin fs -put -f - /in.txt")
+	noNode.Remove()
+	rm, err := yarn.NewClient(p.site)
+	require.NoError(t, err)
+	defer rm.Close()
+	_, err = rm.Await(t.Context(), p.lastApplication(), func(yarn.ApplicationReport) bool { return false })
+	require.NoError(t, err)
+
+	assert.Contains(t, p.ask(doctor.ResourceChanged, "", p.lastApplication().String()).Cure, "Submit again")
+	log, err = p.submit()
+	require.NoError(t, err, log)
+}
+
 func TestHealthyClusterGetsNoFinding(t *testing.T) {
 	p := newPatient(t, nil)
 	for _, user := range []string{"", "ann"} {
