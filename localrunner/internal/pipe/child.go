@@ -123,12 +123,30 @@ func startProcess(ctx context.Context, words []string, task Task) (*child, error
 		closeAll(ours)
 		return nil, err
 	}
-	return &child{ours[0], ours[1], ours[2], func() (int, error) {
+	return &child{&feeder{File: ours[0], stdout: ours[1]}, ours[1], ours[2], func() (int, error) {
 		if err := tree.Wait(); cmd.ProcessState == nil {
 			return 0, err
 		}
 		return proctree.ExitCode(cmd.ProcessState), nil
 	}}, nil
+}
+
+// feeder is the standard input of a process. It widens the pipes of one that has taken much. One that stops reading
+// early meets the narrow pipe that it has under Hadoop, and fails as it does there.
+type feeder struct {
+	*os.File
+	stdout *os.File
+	fed    int64
+}
+
+func (f *feeder) Write(data []byte) (int, error) {
+	const much, wide = 4 << 20, 256 << 10
+	if f.fed < much && f.fed+int64(len(data)) >= much {
+		widen(f.File, wide)
+		widen(f.stdout, wide)
+	}
+	f.fed += int64(len(data))
+	return f.File.Write(data)
 }
 
 func closeAll(files [3]*os.File) {

@@ -6,6 +6,7 @@ package sorter
 
 import (
 	"context"
+	"hash/maphash"
 
 	"github.com/bobbin/bobbin/internal/record"
 	"github.com/bobbin/bobbin/localrunner/internal/keys"
@@ -37,6 +38,7 @@ type Sorter struct {
 	config Config
 	arena  arena
 	table  table
+	batch  batch
 	spool  spool // the output of all its maps
 	writer segmentWriter
 
@@ -50,6 +52,7 @@ type Sorter struct {
 func New(config Config) *Sorter {
 	small := min(config.Memory/16, 1<<20)
 	s := &Sorter{config: config, arena: arena{limit: config.Memory - 2*small}, spool: spool{dir: config.Dir, memoryLimit: small}}
+	s.table.seed = maphash.MakeSeed()
 	s.writer = segmentWriter{types: config.Types, flushAt: min(small, 256<<10)}
 	return s
 }
@@ -59,6 +62,7 @@ func (s *Sorter) Begin(ctx context.Context, combine Combiner) {
 	s.combine, s.output = combine, Output{}
 	s.grouped = combine != nil && s.config.Order.Bytewise()
 	s.writer.begin(ctx, &s.spool)
+	s.batch.clear()
 	s.clear()
 }
 
@@ -71,22 +75,30 @@ func (s *Sorter) clear() {
 func (s *Sorter) Add(key, value []byte) error {
 	s.output.Records++
 	s.output.Bytes += int64(s.config.Types.Key.SerializedSize(key) + s.config.Types.Value.SerializedSize(value))
-	if stored, err := s.store(key, value); stored || err != nil {
+	if s.grouped {
+		return s.addGrouped(key, value)
+	}
+	return s.keep(key, value, 0)
+}
+
+// keep stores a record, and spills first if it must. Only a grouped record needs its key's hash.
+func (s *Sorter) keep(key, value []byte, hash uint32) error {
+	if stored, err := s.store(key, value, hash); stored || err != nil {
 		return err
 	}
 	if err := s.spill(); err != nil {
 		return err
 	}
-	if stored, err := s.store(key, value); stored || err != nil {
+	if stored, err := s.store(key, value, hash); stored || err != nil {
 		return err
 	}
 	return s.spillAlone(key, value)
 }
 
 // store reports false if memory is full.
-func (s *Sorter) store(key, value []byte) (bool, error) {
+func (s *Sorter) store(key, value []byte, hash uint32) (bool, error) {
 	if s.grouped {
-		return s.storeGrouped(key, value)
+		return s.storeGrouped(key, value, hash)
 	}
 	if !s.arena.reserve(maxHeader + len(key) + len(value)) {
 		return false, nil
@@ -146,6 +158,9 @@ func (s *Sorter) writePartition(entries []entry) error {
 
 // Finish ends a map task's output, which can be merged until the sorter is closed.
 func (s *Sorter) Finish() (Output, error) {
+	if err := s.keepBatch(); err != nil {
+		return Output{}, err
+	}
 	if err := s.spill(); err != nil {
 		return Output{}, err
 	}

@@ -17,7 +17,7 @@ type table struct {
 	seed      maphash.Seed
 }
 
-func (t *table) clear() { *t = table{seed: maphash.MakeSeed()} }
+func (t *table) clear() { t.at, t.slots = 0, 0 }
 
 // chain lies just before a key's record and leads to its values, newest first. They are kept in chunks that fill
 // backwards, as items that begin with a uvarint: a number above a kind.
@@ -54,13 +54,13 @@ func item(data []byte, at uint32) (kind int, number, next uint32) {
 	return int(tag & (1<<kindBits - 1)), uint32(tag >> kindBits), at + uint32(size)
 }
 
-func (s *Sorter) storeGrouped(key, value []byte) (bool, error) {
+func (s *Sorter) storeGrouped(key, value []byte, hash uint32) (bool, error) {
 	a, t := &s.arena, &s.table
 	if 2*a.entries >= t.slots && !t.grow(a) ||
 		!a.reserve(maxPadding+int(chainSize)+maxHeader+len(key)+3*maxItem+len(value)+maxChunk) {
 		return false, nil
 	}
-	slots, hash := view[uint64](a.data, t.at, t.slots), uint32(maphash.Bytes(t.seed, key))
+	slots := view[uint64](a.data, t.at, t.slots)
 	i := int(hash) & (len(slots) - 1)
 	for ; slots[i] != 0; i = (i + 1) & (len(slots) - 1) {
 		if at := uint32(slots[i]); uint32(slots[i]>>32) == hash && bytes.Equal(keyAt(a.data, at), key) {
