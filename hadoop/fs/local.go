@@ -14,6 +14,7 @@ import (
 	"github.com/djherbis/atime"
 
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/folder"
 )
 
 // localDisk is the file: scheme. It writes no .crc files, but hides those of Hadoop's ChecksumFileSystem and removes
@@ -203,7 +204,7 @@ func (d *localDisk) rename(_ context.Context, from, to Path, overwrite bool) err
 func (d *localDisk) delete(_ context.Context, p Path, recursive bool) error {
 	remove := os.Remove
 	if recursive {
-		remove = os.RemoveAll
+		remove = folder.Remove
 	}
 	switch err := remove(p.OSPath()); {
 	case err == nil || isMissing(err):
@@ -255,8 +256,8 @@ func fileMode(p Permission) os.FileMode {
 }
 
 func dropChecksums(p Path) {
-	folder, name := filepath.Split(p.OSPath())
-	os.Remove(folder + "." + name + ".crc")
+	dir, name := filepath.Split(p.OSPath())
+	os.Remove(dir + "." + name + ".crc")
 }
 
 func isMissing(err error) bool {
