@@ -5,6 +5,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
 	"github.com/bobbin/bobbin/emulator/internal/history"
 	"github.com/bobbin/bobbin/emulator/internal/nodemanager"
+	"github.com/bobbin/bobbin/emulator/internal/recorder"
 	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
 )
 
@@ -12,6 +13,7 @@ import (
 type services struct {
 	hdfs            *hdfs.HDFS
 	resourceManager *resourcemanager.ResourceManager
+	recorder        *recorder.Recorder
 	history         *history.Server
 	nodes           []*nodemanager.NodeManager
 	pairs           pairs
@@ -30,6 +32,7 @@ func (c *Cluster) startServices() error {
 		c.startMaster,
 		c.startNodes,
 		c.startControl,
+		c.startRecorder,
 		c.startFaults,
 		c.startPairs,
 	} {

@@ -109,7 +109,9 @@ func TestAShellCommandFromCurlEndsAlike(t *testing.T) {
 			"max-app-attempts":1,"resource":{"memory":256,"vCores":1},"am-container-spec":{
 			"environment":{"entry":[{"key":"WHO","value":"world"}]},"commands":{"command":"echo hello $WHO 1><LOG_DIR>/stderr; exit 7"}}}`)
 		d.sayReport(d.awaitEnd(issued.ID))
-	}, "FAILED FAILED attempt 1 hello", "exitCode: 7", "hello world")
+		inspected := d.Run(t, "bobbin", "inspect", issued.ID.String()).MustSucceed(t).Stdout
+		d.say(regexp.MustCompile(`FAILED HERE|export WHO="world"`).FindAllString(inspected, -1))
+	}, "FAILED FAILED attempt 1 hello", "exitCode: 7", "hello world", `[FAILED HERE export WHO="world"]`)
 }
 
 // The emulator leaves out fields that it would have to make up, such as measured load.

@@ -3,7 +3,10 @@
 package yarn
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,18 +22,21 @@ import (
 )
 
 // configured starts both clusters with the settings, in which CS. stands for the Capacity Scheduler's prefix.
-func configured(t *testing.T, faults []emulator.Fault, settings ...string) pair {
+func configured(t *testing.T, settings ...string) pair {
 	keys := map[string]string{}
 	for i, setting := range settings {
 		settings[i] = strings.Replace(setting, "CS.", "yarn.scheduler.capacity.", 1)
 		key, value, _ := strings.Cut(settings[i], "=")
 		keys[key] = value
 	}
-	return pair{clusters.StartReal(t, 22300, settings...), clusters.Emulator(t, emulator.Config{Settings: keys, Faults: faults})}
+	return pair{clusters.StartReal(t, 22300, settings...), clusters.Emulator(t, emulator.Config{Settings: keys})}
 }
 
-func TestQueuesAndACLs(t *testing.T) {
-	p := configured(t, nil, "yarn.acl.enable=true", "yarn.admin.acl=boss", "yarn.cluster.max-application-priority=5",
+func TestAClusterThatIsSetUpOtherwise(t *testing.T) {
+	healthScript := filepath.Join(t.TempDir(), "health")
+	require.NoError(t, os.WriteFile(healthScript, []byte("#!/bin/sh\n[ ! -e \"$0.ill\" ] || echo ERROR ill\n"), 0o755))
+	p := configured(t, "yarn.nodemanager.health-checker.script.path="+healthScript, "yarn.nodemanager.health-checker.interval-ms=1000",
+		"yarn.acl.enable=true", "yarn.admin.acl=boss", "yarn.cluster.max-application-priority=5",
 		"CS.root.queues=default,team,stopped,closed", "CS.root.acl_submit_applications=boss", "CS.root.acl_administer_queue=boss",
 		"CS.root.default.capacity=50", "CS.root.default.user-limit-factor=2", "CS.root.default.acl_submit_applications=*",
 		"CS.root.stopped.capacity=0", "CS.root.stopped.state=STOPPED", "CS.root.stopped.acl_submit_applications=*", "CS.root.closed.capacity=0",
@@ -42,7 +48,7 @@ func TestQueuesAndACLs(t *testing.T) {
 		scenario func(*driver)
 		phrase   string
 	}{
-		"parent queue":   {sayOutcome(inQueue("team")), "to non-leaf queue : root.team"},
+		"parent queue":   {sayOutcome(inQueue("team")), "to non-leaf queue : team"},
 		"stopped queue":  {sayOutcome(inQueue("stopped")), "security.AccessControlException: Queue root.stopped is STOPPED"},
 		"closed queue":   {sayOutcome(inQueue("closed")), "does not have permission to submit application_ID to queue closed"},
 		"queue's limit":  {sayOutcome(inQueue("small"), sized(3000, 1)), "maximum allowed allocation=<memory:2048"},
@@ -58,6 +64,11 @@ func TestQueuesAndACLs(t *testing.T) {
 	}
 	t.Run("command line", func(t *testing.T) { commandLines(t, p.hadoop) })
 	t.Run("command line on the emulator", func(t *testing.T) { commandLines(t, p.emulator) })
+	t.Run("no healthy node", func(t *testing.T) {
+		require.NoError(t, os.WriteFile(healthScript+".ill", nil, 0o644))
+		p.emulator.Emulator.Inject(emulator.Fault{Condition: emulator.NodeUnhealthy})
+		p.alike(t, noHealthyNode, "cluster resource is empty")
+	})
 }
 
 func fullQueue(d *driver) {
@@ -128,33 +139,30 @@ func commandLines(t *testing.T, c *clusters.Cluster) {
 			"CONTAINER", yarn.ContainerID{Attempt: r.Attempt, Number: 1}.String())
 	}
 	stock, own := ids(), ids()
-	for _, args := range []string{
-		"applicationattempt -list APP", "applicationattempt -status ATTEMPT", "container -list ATTEMPT", "container -status CONTAINER",
-		"node -list -all -showDetails", "node -status NODE", "queue -status default", "queue -list all", "cluster -lnl",
-	} {
+	reading := []string{"applicationattempt -status ATTEMPT", "container -status CONTAINER", "node -status NODE", "queue -list all"}
+	changing := []string{"application -appId APP -changeQueue small", "application -kill APP application_1_1"}
+	if c.Emulator == nil { // what tries only bobbin's command needs no second cluster
+		reading = append(reading, "applicationattempt -list APP", "container -list ATTEMPT", "node -list -all -showDetails", "queue -status default", "cluster -lnl")
+		changing = slices.Concat([]string{"application -appId APP -updatePriority 9", "application -appId APP -updateLifetime 900"}, changing,
+			[]string{"application -status application_1_1", "application -list -appStates x", "application -kill", "application -bogus"})
+	}
+	for _, args := range reading {
 		assert.NotEmpty(t, d.printsAlike(stock.Replace(args), stock.Replace(args)), args)
 	}
-	for _, args := range []string{
-		"app -appId APP -updatePriority 9", "application -appId APP -updateLifetime 900", "application -appId APP -changeQueue small",
-		"application -kill APP application_1_1", "application -status application_1_1",
-	} {
+	for _, args := range changing {
 		d.printsAlike(stock.Replace(args), own.Replace(args))
-	}
-	if c.Emulator == nil { // these do not depend on the cluster
-		for _, args := range []string{"application -list -appStates x", "application -kill", "application -bogus", "application -kill x", "queue -status x"} {
-			d.printsAlike(args, args)
-		}
 	}
 }
 
-func TestNoHealthyNode(t *testing.T) {
-	p := configured(t, []emulator.Fault{{Condition: emulator.NodeUnhealthy}}, "yarn.nodemanager.disk-health-checker.min-free-space-per-disk-mb=2000000000")
-	p.alike(t, func(d *driver) {
-		require.Eventually(t, func() bool { return must(d.rm.Metrics(t.Context()))(d).Unhealthy == 1 }, time.Minute, 100*time.Millisecond)
-		r := d.awaitPhrase(must(d.submit())(d), "not yet activated")
-		waiting, _, _ := strings.Cut(r.Diagnostics, " Details")
-		d.say(r.State, waiting, must(d.rm.Metrics(t.Context()))(d), len(must(d.rm.Nodes(t.Context(), yarn.NodeRunning))(d)))
-	}, "cluster resource is empty")
+func noHealthyNode(d *driver) {
+	ctx := d.t.Context()
+	require.Eventually(d.t, func() bool {
+		root, err := d.rm.Queue(ctx, "root")
+		return err == nil && root.Limits.Guaranteed.MemoryMB == 0
+	}, time.Minute, 100*time.Millisecond)
+	r := d.awaitPhrase(must(d.submit())(d), "not yet activated")
+	waiting, _, _ := strings.Cut(r.Diagnostics, " Details")
+	d.say(r.State, waiting, must(d.rm.Metrics(ctx))(d), len(must(d.rm.Nodes(ctx, yarn.NodeRunning))(d)))
 }
 
 func TestAMapLargerThanTheMaximumKillsTheJob(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -141,7 +142,9 @@ func (d *driver) submit(changes ...change) (yarn.ApplicationID, error) {
 }
 
 func (d *driver) await(id yarn.ApplicationID, done func(yarn.ApplicationReport) bool) yarn.ApplicationReport {
-	return must(d.rm.Await(d.t.Context(), id, done))(d)
+	ctx, cancel := context.WithTimeout(d.t.Context(), 3*time.Minute)
+	defer cancel()
+	return must(d.rm.Await(ctx, id, done))(d)
 }
 
 func (d *driver) awaitEnd(id yarn.ApplicationID) yarn.ApplicationReport {

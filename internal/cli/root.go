@@ -19,6 +19,7 @@ import (
 	"github.com/bobbin/bobbin/internal/cli/faultcmd"
 	"github.com/bobbin/bobbin/internal/cli/flinkcmd"
 	"github.com/bobbin/bobbin/internal/cli/fscmd"
+	"github.com/bobbin/bobbin/internal/cli/inspectcmd"
 	"github.com/bobbin/bobbin/internal/cli/jobcmd"
 	"github.com/bobbin/bobbin/internal/cli/streamingcmd"
 	"github.com/bobbin/bobbin/internal/cli/yarncmd"
@@ -60,6 +61,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(fscmd.Command())
 	root.AddCommand(streamingcmd.Command(), jobcmd.Command())
 	root.AddCommand(doctorcmd.Command())
+	root.AddCommand(inspectcmd.Command())
 	root.AddCommand(yarncmd.Command())
 	root.AddCommand(versionCommand())
 	return root

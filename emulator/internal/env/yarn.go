@@ -77,6 +77,8 @@ type Container struct {
 	Launch   yarn.LaunchContext
 	// LogAggregation is the application's, and comes with its master's container only.
 	LogAggregation *yarn.LogAggregation
+	// Judged, if set, is told what the node makes of the launch, before anything runs.
+	Judged func(yarn.ContainerID, *launch.Verdict)
 }
 
 // Runner stands in for a JVM inside this process: the built-in master, or a stub.

@@ -94,6 +94,9 @@ func (c *container) run() (exit, error) {
 	machine := c.node.machine
 	verdict := machine.verdict(c.describe(c.Launch.Commands, c.Launch.Environment))
 	verdict.QuickenMapReduce()
+	if c.Judged != nil {
+		c.Judged(c.ID, verdict)
+	}
 	if err := errors.Join(machine.writeSiteFiles(), c.writeLog(launch.ScriptName, verdict.Script.String())); err != nil {
 		return exit{}, err
 	}

@@ -25,6 +25,7 @@ type ResourceManager struct {
 	env *env.Env
 
 	masterSecret, nodeSecret, containerSecret token.Secret
+	observer                                  Observer
 
 	mu        sync.Mutex
 	scheduler *scheduler.Scheduler
@@ -121,7 +122,9 @@ func (rm *ResourceManager) startMaster(order scheduler.StartMaster) {
 	maps.Copy(launch.Environment, order.Submission.Master.Environment)
 	launch.Environment["APPLICATION_WEB_PROXY_BASE"] = "/proxy/" + c.ID.Attempt.Application.String()
 	launch.Environment["APP_SUBMIT_TIME_ENV"] = strconv.FormatInt(order.Submitted.UnixMilli(), 10)
-	rm.nodes[c.Node].StartMaster(env.Container{ID: c.ID, User: c.User, Resource: c.Size, Launch: launch, LogAggregation: order.Submission.LogAggregation})
+	rm.nodes[c.Node].StartMaster(env.Container{
+		ID: c.ID, User: c.User, Resource: c.Size, Launch: launch, LogAggregation: order.Submission.LogAggregation, Judged: rm.observer.Launching,
+	})
 }
 
 func (rm *ResourceManager) setTimer() {

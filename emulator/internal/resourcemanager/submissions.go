@@ -9,6 +9,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/launch"
 )
 
 // maxRefused is how many refused submissions are kept. The others last as long as their applications.
@@ -16,6 +17,17 @@ const maxRefused = 1000
 
 // firstReportWithin is how soon after submitting a client that polls has surely asked.
 const firstReportWithin = 5 * time.Second
+
+// Observer is told of submissions, with no lock held.
+type Observer interface {
+	// Submitted comes before the application can have touched its files.
+	Submitted(env.Submission)
+	// Launching tells what a node made of a master's launch context.
+	Launching(yarn.ContainerID, *launch.Verdict)
+}
+
+// Observe sets the observer, which there must be before the first submission.
+func (rm *ResourceManager) Observe(observer Observer) { rm.observer = observer }
 
 // records are the submissions as they arrived, one for each id.
 type records struct {
@@ -53,11 +65,14 @@ func (r *records) forget(id yarn.ApplicationID) { delete(r.byID, id) }
 func (rm *ResourceManager) Submit(request scheduler.Request) error { return rm.admit(request, false) }
 
 func (rm *ResourceManager) admit(request scheduler.Request, overRPC bool) error {
+	submission := env.Submission{Submission: request.Submission, User: request.User, Received: rm.env.Clock.Now()}
+	if known, ok := rm.Submission(request.ID); !ok || known.Refusal != "" {
+		rm.observer.Submitted(submission)
+	}
 	return rm.Try(func(s *scheduler.Scheduler) error {
 		if known, ok := rm.records.byID[request.ID]; ok && known.Refusal == "" {
 			return nil
 		}
-		submission := env.Submission{Submission: request.Submission, User: request.User, Received: rm.env.Clock.Now()}
 		err := s.Submit(request)
 		if err != nil {
 			submission.Refusal = err.Error()
@@ -100,6 +115,16 @@ func (rm *ResourceManager) Submissions() []env.Submission {
 	return submissions
 }
 
+// Refused returns copies of the submissions that were answered with an error.
+func (rm *ResourceManager) Refused() (refused []env.Submission) {
+	rm.mu.Lock()
+	defer rm.mu.Unlock()
+	for _, id := range rm.records.refused {
+		refused = append(refused, copyOf(rm.records.byID[id].Submission))
+	}
+	return refused
+}
+
 // Submission returns a copy of what a client sent under one id.
 func (rm *ResourceManager) Submission(id yarn.ApplicationID) (env.Submission, bool) {
 	rm.mu.Lock()
@@ -113,12 +138,12 @@ func copyOf(s env.Submission) env.Submission {
 	if s.LogAggregation != nil {
 		s.LogAggregation = new(*s.LogAggregation)
 	}
-	launch := &s.Master
-	launch.Commands, launch.Tokens = slices.Clone(launch.Commands), slices.Clone(launch.Tokens)
-	launch.Environment, launch.Resources, launch.ACLs = maps.Clone(launch.Environment), maps.Clone(launch.Resources), maps.Clone(launch.ACLs)
-	launch.ServiceData = maps.Clone(launch.ServiceData)
-	for service, data := range launch.ServiceData {
-		launch.ServiceData[service] = slices.Clone(data)
+	master := &s.Master
+	master.Commands, master.Tokens = slices.Clone(master.Commands), slices.Clone(master.Tokens)
+	master.Environment, master.Resources, master.ACLs = maps.Clone(master.Environment), maps.Clone(master.Resources), maps.Clone(master.ACLs)
+	master.ServiceData = maps.Clone(master.ServiceData)
+	for service, data := range master.ServiceData {
+		master.ServiceData[service] = slices.Clone(data)
 	}
 	return s
 }

@@ -56,12 +56,17 @@ func (s *Scheduler) QueueACLs(user string) []yarn.QueueACL {
 	return acls
 }
 
-// denied is an AccessControlException as RPCUtil wraps it.
+// denied is Hadoop's AccessControlException as RPCUtil wraps it.
 func denied(format string, args ...any) error {
 	return exception.Yarn.Errorf(string(exception.AccessControl)+": "+format, args...)
 }
 
-// IsDenied reports whether err is an ACL's refusal.
+// forbidden is the same with Java's own class of that name, which ClientRMService uses.
+func forbidden(format string, args ...any) error {
+	return exception.Yarn.Errorf("java.security.AccessControlException: "+format, args...)
+}
+
+// IsDenied reports whether err is a refusal of either kind.
 func IsDenied(err error) bool {
-	return exception.Yarn.Matches(err) && strings.HasPrefix(err.Error(), string(exception.AccessControl))
+	return exception.Yarn.Matches(err) && strings.Contains(err.Error(), ".security.AccessControlException: ")
 }

@@ -10,7 +10,7 @@ import (
 func (s *Scheduler) findToModify(user string, id yarn.ApplicationID) (*application, error) {
 	app, err := s.find(id)
 	if err == nil && !s.may(user, yarn.ModifyApp, app) {
-		return nil, denied("User %s cannot perform operation MODIFY_APP on %s", user, id)
+		return nil, forbidden("User %s cannot perform operation MODIFY_APP on %s", user, id)
 	}
 	return app, err
 }
@@ -53,7 +53,7 @@ func (s *Scheduler) Move(user string, id yarn.ApplicationID, target string) erro
 	to := s.findQueue(target)
 	switch {
 	case s.aclsEnabled && (to == nil || !s.maySubmit(user, to)):
-		return denied("User %s cannot submit applications to target queue or the target queue doesn't exist: %s while moving %s", user, target, id)
+		return forbidden("User %s cannot submit applications to target queue or the target queue doesn't exist: %s while moving %s", user, target, id)
 	case app.state.Ended():
 		return exception.Yarn.Errorf("App in %s state cannot be moved.", app.state)
 	case to == nil:

@@ -71,15 +71,12 @@ func (s *Scheduler) queueInfo(q *queue) yarn.QueueInfo {
 		NodeLabels: []string{"*"}, PreemptionDisabled: true, IntraQueuePreemptionDisabled: true,
 		Statistics: s.statistics(q),
 		Limits: yarn.QueueLimits{
-			Capacity: float32(guaranteed), MaximumCapacity: float32(maximum),
+			Capacity: float32(guaranteed), MaximumCapacity: float32(maximum), MasterShare: float32(q.masterShare),
 			Guaranteed: times(s.total, guaranteed), Maximum: times(s.total, maximum),
 		},
 	}
 	if q.parent != nil {
 		info.Capacity, info.MaximumCapacity = ratio(guaranteed, s.guaranteedShare(q.parent)), ratio(maximum, s.maximumShare(q.parent))
-	}
-	if q.leaf {
-		info.Limits.MasterShare = float32(q.masterShare)
 	}
 	if q.capacity.unit == weight {
 		info.Weight = float32(q.capacity.value)

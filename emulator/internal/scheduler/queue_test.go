@@ -65,7 +65,7 @@ func TestQueuesTurnDownApplications(t *testing.T) {
 	c.submit(in("one"))
 	require.NoError(t, c.FillQueue("root.a.x", true))
 	for queue, want := range map[string]string{
-		"default": "unknown queue: default", "a": "non-leaf queue : root.a", "x": "ambiguous queue: x",
+		"default": "unknown queue: default", "a": "non-leaf queue : a", "x": "ambiguous queue: x",
 		"root.b.x": "Queue root.b.x is STOPPED", "one": "already has 1 applications", "root.a.x": "already has 2500 applications",
 	} {
 		report := c.show(c.submit(in(queue)))

@@ -49,6 +49,7 @@ func (s *Scheduler) Submit(request Request) error {
 	if q != nil && !s.maySubmit(app.user, q) {
 		return denied("User %s does not have permission to submit %s to queue %s", app.user, app.ID, app.queueName)
 	}
+	reason := s.rejection(app, q)
 	if q != nil {
 		app.queueName = q.path
 		if request.DefaultPriority {
@@ -57,7 +58,7 @@ func (s *Scheduler) Submit(request Request) error {
 	}
 	s.applications[app.ID] = app
 	app.listed = s.arrivals.PushBack(app)
-	if reason := s.rejection(app, q); reason != "" {
+	if reason != "" {
 		s.conclude(app, yarn.StateFailed, reason)
 		s.retire(app)
 		return nil

@@ -71,6 +71,7 @@ func Routes(router *mux.Router, e *env.Env, rm *resourcemanager.ResourceManager)
 		handler := rest.Handler(func(r *http.Request) (rest.Reply, error) { return route.handle(call{r, a.user(r)}) })
 		router.Handle(base+route.path+"{slash:/?}", handler).Methods(route.method).Name(route.name)
 	}
+	rest.NeedsNoLogin(router, base)
 	router.PathPrefix(base + "/").Handler(rest.Handler(refuse))
 	router.PathPrefix("/proxy/{app}").HandlerFunc(a.proxy)
 }

@@ -2,28 +2,18 @@
 package faultcmd
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/internal/cli/command"
-)
-
-const (
-	patience    = 30 * time.Second
-	maxResponse = 16 << 20
+	"github.com/bobbin/bobbin/internal/cli/control"
 )
 
 const help = `Injects faults into the emulator that BOBBIN_URL or the site files name.
@@ -110,7 +100,6 @@ type answer struct {
 		Spec  string `json:"spec"`
 		Fired int    `json:"fired"`
 	} `json:"faults"`
-	Error string `json:"error,omitempty"`
 }
 
 // emulatorURL has no default: faults go only to a cluster that the user has named.
@@ -133,21 +122,6 @@ func call(ctx context.Context, method string, body map[string]string) (result an
 	if err != nil {
 		return result, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	encoded, _ := json.Marshal(body) // strings always encode
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(url, "/")+"/bobbin/faults", bytes.NewReader(encoded))
-	if err != nil {
-		return result, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return result, err
-	}
-	defer response.Body.Close()
-	err = json.NewDecoder(io.LimitReader(response.Body, maxResponse)).Decode(&result)
-	if err != nil || response.StatusCode != http.StatusOK {
-		return result, errors.New(cmp.Or(result.Error, fmt.Sprintf("%s does not answer as an emulator does (%s)", url, response.Status)))
-	}
-	return result, nil
+	err = control.Call(ctx, url, method, "faults", body, &result)
+	return result, err
 }
