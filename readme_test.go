@@ -24,19 +24,27 @@ func read(t *testing.T, name string) string {
 	return string(text)
 }
 
-func firstBlock(t *testing.T, language string) string {
-	return regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindStringSubmatch(read(t, "README.md"))[1]
+func block(t *testing.T, start string) string {
+	found := regexp.MustCompile("(?s)```\\w+\n(" + start + ".*?)```").FindStringSubmatch(read(t, "README.md"))
+	require.NotNil(t, found, start)
+	return found[1]
 }
 
-func TestReadmeCommand(t *testing.T) {
-	output := filepath.Join(t.TempDir(), "counts")
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.Replace(firstBlock(t, "sh"), "counts", `"$0"`, 1), output)
-	cmd.Env = append(os.Environ(), "HADOOP_CONF_DIR=", "YARN_CONF_DIR=", "HADOOP_HOME=")
+func TestReadmeJobs(t *testing.T) {
+	for _, job := range []struct{ start, output, line string }{
+		{"go run", "counts", "Apache\t4"},
+		{"bobbin streaming", "words", " *4 Apache\t"},
+	} {
+		output := filepath.Join(t.TempDir(), job.output)
+		script := `bobbin() { go run ./cmd/bobbin "$@"; }; ` + strings.Replace(block(t, job.start), job.output, `"$0"`, 1)
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", script, output)
+		cmd.Env = append(os.Environ(), "HADOOP_CONF_DIR=", "YARN_CONF_DIR=", "HADOOP_HOME=")
 
-	printed, err := cmd.CombinedOutput()
+		printed, err := cmd.CombinedOutput()
 
-	require.NoError(t, err, "%s", printed)
-	assert.Regexp(t, `(?m)^ *4 Apache\t$`, read(t, filepath.Join(output, "part-00000")))
+		require.NoError(t, err, "%s", printed)
+		assert.Regexp(t, "(?m)^"+job.line+"$", read(t, filepath.Join(output, "part-00000")))
+	}
 }
 
 func TestReadmeTest(t *testing.T) {
@@ -52,7 +60,7 @@ func TestReadmeTest(t *testing.T) {
 	assert.EqualValues(t, 2, result.Counters.MapOutputRecords())
 	assert.Equal(t, "default", c.Submissions()[0].Queue)
 
-	assert.Contains(t, strings.ReplaceAll(read(t, "readme_test.go"), "\n\t", "\n"), firstBlock(t, "go"))
+	assert.Contains(t, strings.ReplaceAll(read(t, "readme_test.go"), "\n\t", "\n"), block(t, "c := "))
 }
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/bobbin/bobbin/internal/folder"
 )
 
 const (
@@ -59,7 +61,7 @@ func (f *Folder) create() error {
 	}
 	lock, err := claim(filepath.Join(root, lockName))
 	if err != nil {
-		return errors.Join(err, os.RemoveAll(root))
+		return errors.Join(err, folder.Remove(root))
 	}
 	f.root, f.lock = root, lock
 	return nil
@@ -95,7 +97,7 @@ func (f *Folder) Remove() error {
 
 // removeAll also removes what a container made read-only.
 func removeAll(root string) error {
-	if os.RemoveAll(root) == nil {
+	if folder.Remove(root) == nil {
 		return nil
 	}
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -104,5 +106,5 @@ func removeAll(root string) error {
 		}
 		return nil
 	})
-	return os.RemoveAll(root)
+	return folder.Remove(root)
 }
