@@ -118,3 +118,11 @@ func TestWordCountOfAllGoSource(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "sh", script, t.TempDir(), ".").CombinedOutput()
 	require.NoError(t, err, "%s", out)
 }
+
+func oneLineJob(t *testing.T, cluster *clusters.Cluster, code mapreduce.Code) *mapreduce.Job {
+	dir := cluster.TempDir(t)
+	require.NoError(t, cluster.Files(t).WriteFile(t.Context(), dir.Join("in"), []byte("warp weft warp\n"), fs.CreateOptions{}))
+	job := &mapreduce.Job{Input: []string{dir.Join("in").Path}, Output: dir.Join("out").Path, Code: code, Settings: smallContainers()}
+	job.Settings["mapreduce.job.maps"], job.Settings["mapreduce.map.maxattempts"] = "1", "1"
+	return job
+}

@@ -38,14 +38,6 @@ func TestAGoJobBuildsItselfForTheNodes(t *testing.T) {
 	assert.Contains(t, cluster.Emulator.Submissions()[0].Master.Resources["bobbin-task"].URL.Path, "files/bobbin-task")
 }
 
-func oneLineJob(t *testing.T, cluster *clusters.Cluster, code mapreduce.Code) *mapreduce.Job {
-	dir := cluster.TempDir(t)
-	require.NoError(t, cluster.Files(t).WriteFile(t.Context(), dir.Join("in"), []byte("warp weft warp\n"), fs.CreateOptions{}))
-	job := &mapreduce.Job{Input: []string{dir.Join("in").Path}, Output: dir.Join("out").Path, Code: code, Settings: smallContainers()}
-	job.Settings["mapreduce.job.maps"], job.Settings["mapreduce.map.maxattempts"] = "1", "1"
-	return job
-}
-
 func connect(t *testing.T, cluster *clusters.Cluster, options ...submitter.Option) *submitter.Client {
 	client, err := submitter.New(cluster.Conf, options...)
 	require.NoError(t, err)
