@@ -239,6 +239,6 @@ func errClosed() error { return exception.IO.Errorf("Filesystem closed") }
 // canonicalRoot is the same for every spelling of a file system's name.
 func canonicalRoot(p Path) Path {
 	root := rootOf(p)
-	root.Authority = strings.TrimSuffix(strings.ToLower(root.Authority), ":"+defaultNameNodePort)
+	root.Authority = withoutDefaultPort(strings.ToLower(root.Authority))
 	return root
 }

@@ -46,6 +46,7 @@ func TestRefusals(t *testing.T) {
 	files := newClient(t, conf.FromMap(map[string]string{"dfs.ha.namenodes.prod": "a"}))
 	for text, cause := range map[string]string{
 		"hdfs:///a": "Incomplete HDFS URI", "hdfs://prod/a": "dfs.namenode.rpc-address.prod.a", "hdfs://nn/a:b": "not a valid DFS filename",
+		"hdfs://prod:8020/a": "dfs.namenode.rpc-address.prod.a",
 	} {
 		_, err := files.Stat(t.Context(), parse(t, text))
 		assert.ErrorContains(t, err, cause)

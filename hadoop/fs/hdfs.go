@@ -82,8 +82,9 @@ func transferProtection(c *Client) (ipc.Protection, error) {
 // nameNodeAddresses resolves an authority, which is a host or a highly available name service.
 func nameNodeAddresses(settings *conf.Reader, authority string) ([]string, error) {
 	var addresses []string
-	for _, id := range settings.Strings("dfs.ha.namenodes." + authority) {
-		key := "dfs.namenode.rpc-address." + authority + "." + id
+	service := withoutDefaultPort(authority)
+	for _, id := range settings.Strings("dfs.ha.namenodes." + service) {
+		key := "dfs.namenode.rpc-address." + service + "." + id
 		address := settings.Trimmed(key, "")
 		if address == "" {
 			return nil, exception.IllegalArgument.Errorf("The NameNode %s of %s has no address: set %s", id, authority, key)
@@ -94,6 +95,11 @@ func nameNodeAddresses(settings *conf.Reader, authority string) ([]string, error
 		addresses = []string{withDefaultPort(authority)}
 	}
 	return addresses, nil
+}
+
+// withoutDefaultPort finds the name service in hdfs://NAME:8020, which stock clients write for a job's resources.
+func withoutDefaultPort(authority string) string {
+	return strings.TrimSuffix(authority, ":"+defaultNameNodePort)
 }
 
 func withDefaultPort(address string) string {

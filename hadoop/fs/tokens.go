@@ -54,8 +54,8 @@ func (n *nameNode) delegationToken(ctx context.Context, renewer string) (_ *toke
 
 // tokenService is the name under which a container's HDFS client looks for its token.
 func (c *Client) tokenService(ctx context.Context, authority string) (string, error) {
-	if c.conf.Get("dfs.ha.namenodes."+authority) != "" {
-		return "ha-hdfs:" + authority, nil
+	if service := withoutDefaultPort(authority); c.conf.Get("dfs.ha.namenodes."+service) != "" {
+		return "ha-hdfs:" + service, nil
 	}
 	return c.identity.TokenService(ctx, withDefaultPort(authority))
 }
