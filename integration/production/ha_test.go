@@ -55,12 +55,13 @@ func jobsRunOnce(t *testing.T, c *clusters.Cluster, failover func(), client ...s
 	started, proceed := filepath.Join(local, "started"), filepath.Join(local, "proceed")
 
 	job("before", "cat")
+	require.False(t, t.Failed())
 	var during sync.WaitGroup
 	defer during.Wait()
 	during.Go(func() {
 		job("through", fmt.Sprintf("sh -c 'touch %s; until [ -e %s ]; do sleep 0.1; done; cat'", started, proceed))
 	})
-	require.Eventually(t, func() bool { _, err := os.Stat(started); return err == nil }, 3*time.Minute, 50*time.Millisecond)
+	require.Eventually(t, func() bool { _, err := os.Stat(started); return err == nil }, 2*time.Minute, 50*time.Millisecond)
 	during.Go(func() {
 		time.Sleep(time.Second) // into the seconds that a failover takes
 		job("during", "cat")
