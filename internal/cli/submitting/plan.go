@@ -64,27 +64,15 @@ func show(plan submitter.Plan) shownPlan {
 		shown.Settings[key] = masked.Get(key)
 	}
 	if shown.Submission = plan.Submission; shown.Submission != nil {
-		mask(masked, &shown.Submission.Master)
+		shown.Submission.Master = shown.Submission.Master.Masked(plan.Conf)
 		shown.Launch = judge(plan.Conf, shown.Submission.Master)
 	}
 	return shown
 }
 
-func mask(site *conf.Conf, master *yarn.LaunchContext) {
-	master.Commands, master.Environment = slices.Clone(master.Commands), maps.Clone(master.Environment)
-	for i, part := range master.Commands {
-		master.Commands[i] = conf.MaskText(part)
-	}
-	for name, value := range master.Environment {
-		if master.Environment[name] = conf.MaskText(value); site.IsSecret(name) {
-			master.Environment[name] = conf.Redacted
-		}
-	}
-}
-
 // PrintSubmission shows what a dry run would send to the ResourceManager, without secrets.
 func PrintSubmission(w io.Writer, site *conf.Conf, s yarn.Submission, asJSON bool) error {
-	if mask(site, &s.Master); asJSON {
+	if s.Master = s.Master.Masked(site); asJSON {
 		return command.PrintJSON(w, map[string]any{"submission": s})
 	}
 	table := newTable(w)
