@@ -87,7 +87,7 @@ func TestPage(t *testing.T) {
 	defer files.Close()
 	require.NoError(t, files.WriteFile(t.Context(), fs.Path{Path: "/in/<img src=x onerror=alert(2)>?#"}, []byte(hostile), fs.CreateOptions{}))
 
-	b.do(chromedp.EmulateViewport(1100, 800), chromedp.Navigate(c.URL()))
+	b.do(chromedp.EmulateViewport(1100, 880), chromedp.Navigate(c.URL()))
 	runJob(t, c, hostile)
 	assert.Equal(t, "SUCCEEDED", b.text(".SUCCEEDED"), "it appears with no reload")
 	assert.Contains(t, b.text("#applications"), hostile)

@@ -127,10 +127,6 @@ func sized(memoryMB int64, vcores int32) change {
 	return func(s *yarnpb.Submission) { s.Resource = size(memoryMB, vcores) }
 }
 
-func running(command string) change {
-	return func(s *yarnpb.Submission) { s.Master.Commands = []string{command} }
-}
-
 // submit sends an application that sleeps, changed as given, on the bare protocol.
 func (d *driver) submit(changes ...change) (yarn.ApplicationID, error) {
 	id := d.newID()

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/bobbin/bobbin/doctor/inspect"
 	"github.com/bobbin/bobbin/emulator/internal/env"
@@ -141,7 +141,7 @@ func (r *Recorder) Report(id yarn.ApplicationID) (inspect.Report, error) {
 	}
 	files := map[string][]byte{}
 	for name, packed := range rec.files {
-		files[name], _ = s2.Decode(nil, packed) // we packed it
+		files[name], _ = snappy.Decode(nil, packed) // we packed it
 	}
 	report.AddJob(files)
 	report.AddAttempts(attempts)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/bobbin/bobbin/doctor/inspect"
 	"github.com/bobbin/bobbin/emulator/internal/env"
@@ -97,7 +97,7 @@ func (s *stagingReader) keep(name string) {
 		s.missing = append(s.missing, fmt.Sprintf("the contents of %s: %v", name, err))
 		return
 	}
-	s.files[path.Base(name)] = bytes.Clone(s2.Encode(nil, content.Bytes()))
+	s.files[path.Base(name)] = bytes.Clone(snappy.Encode(nil, content.Bytes()))
 }
 
 // Status describes an entry of the namespace as a client would see it.

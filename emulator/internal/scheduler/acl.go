@@ -29,12 +29,6 @@ func (s *Scheduler) may(user string, access yarn.Access, app *application) bool 
 		s.allows(acl.Parse(app.Master.ACLs[access]), user) || s.hasRight(user, app.queue, yarn.AdministerQueue)
 }
 
-// MayView reports whether the user may see an application's details. One that is not known has no ACL.
-func (s *Scheduler) MayView(user string, id yarn.ApplicationID) bool {
-	app := s.applications[id]
-	return app == nil || s.may(user, yarn.ViewApp, app)
-}
-
 // HasRight reports whether the user has a right on a queue. With ACLs off, or on an unknown queue, everyone has.
 func (s *Scheduler) HasRight(user, queueName string, right yarn.QueueRight) bool {
 	q := s.findQueue(queueName)

@@ -46,7 +46,7 @@ func (app *application) current() *attempt {
 
 func (app *application) finishing() bool { return app.state.Ended() && !app.done }
 
-// all yields the applications from the oldest. The one that is yielded may be dropped meanwhile, and so may older ones.
+// all yields the applications that there are now, from the oldest, whichever are dropped meanwhile.
 func (s *Scheduler) all() iter.Seq[*application] {
 	return func(yield func(*application) bool) {
 		apps := make([]*application, 0, s.arrivals.Len())

@@ -39,9 +39,6 @@ func (s *Scheduler) Queue(name string) (QueueDetail, bool) {
 	return s.queueDetail(q), true
 }
 
-// Minimum is the smallest container, and whether cores count when containers are placed.
-func (s *Scheduler) Minimum() (size yarn.Resource, countsCores bool) { return s.minimum, s.countsCores }
-
 func (s *Scheduler) queueDetail(q *queue) QueueDetail {
 	detail := QueueDetail{
 		QueueInfo: s.queueInfo(q), Leaf: q.leaf, Applications: q.applications, Active: activeBelow(q),
