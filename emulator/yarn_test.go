@@ -116,12 +116,15 @@ func TestSubmissionsAreCopiesOfWhatArrived(t *testing.T) {
 func TestBrokenCredentialsFailTheLaunch(t *testing.T) {
 	t.Parallel()
 	rm := yarnClient(t, emulator.StartT(t, emulator.Config{}))
-	first, err := rm.Submit(t.Context(), yarn.Submission{Resource: yarn.Resource{MemoryMB: 1}, Master: yarn.LaunchContext{Tokens: []byte("nonsense")}})
+	broken := yarn.Submission{Type: "MAPREDUCE", Resource: yarn.Resource{MemoryMB: 1}, Master: yarn.LaunchContext{Tokens: []byte("nonsense")}}
+	first, err := rm.Submit(t.Context(), broken)
 	require.NoError(t, err)
-	assert.Equal(t, yarn.StateAccepted, first.State, "however soon it fails")
-	report, err := rm.Report(t.Context(), first.ID)
+	second, err := rm.Report(t.Context(), first.ID)
 	require.NoError(t, err)
-	assert.Contains(t, report.Diagnostics, "failed 2 times due to Error launching")
+	assert.Equal(t, []yarn.State{yarn.StateAccepted, yarn.StateAccepted}, []yarn.State{first.State, second.State}, "however soon it fails")
+	third, err := rm.Report(t.Context(), first.ID)
+	require.NoError(t, err)
+	assert.Contains(t, third.Diagnostics, "failed 2 times due to Error launching")
 }
 
 func TestRESTSubmissionArrivesWhole(t *testing.T) {

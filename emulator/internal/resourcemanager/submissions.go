@@ -39,8 +39,9 @@ type records struct {
 type record struct {
 	env.Submission
 	arrival int64
-	// accepted is the report at the moment of submission, until a client has asked for one.
+	// accepted is the report at the moment of submission, until its client has had its first looks.
 	accepted *yarn.ApplicationReport
+	looks    int
 }
 
 func (r *records) add(submission env.Submission, accepted *yarn.ApplicationReport) {
@@ -48,7 +49,7 @@ func (r *records) add(submission env.Submission, accepted *yarn.ApplicationRepor
 		r.byID = map[yarn.ApplicationID]record{}
 	}
 	r.arrived++
-	r.byID[submission.ID] = record{submission, r.arrived, accepted}
+	r.byID[submission.ID] = record{Submission: submission, arrival: r.arrived, accepted: accepted}
 	r.refused = slices.DeleteFunc(r.refused, func(id yarn.ApplicationID) bool { return id == submission.ID })
 	if submission.Refusal != "" {
 		r.refused = append(r.refused, submission.ID)
@@ -88,14 +89,17 @@ func (rm *ResourceManager) admit(request scheduler.Request, overRPC bool) error 
 }
 
 // firstReport lets a client see an application ACCEPTED before it sees it FAILED. A launch fails here within
-// milliseconds, and YarnClientImpl would take that for a refused submission, which on a real cluster it never does.
+// milliseconds, and the stock clients would take that for a refused submission, which on a real cluster they never do.
+// YarnClientImpl looks once, and MapReduce's YARNRunner once more.
 func (r *records) firstReport(current yarn.ApplicationReport, user string, now time.Time) yarn.ApplicationReport {
 	known := r.byID[current.ID]
 	accepted := known.accepted
 	if accepted == nil || user != known.User {
 		return current
 	}
-	known.accepted = nil
+	if known.looks++; known.looks > 1 || current.Type != "MAPREDUCE" {
+		known.accepted = nil
+	}
 	r.byID[current.ID] = known
 	if current.State == yarn.StateFailed && now.Sub(known.Received) < firstReportWithin {
 		return *accepted
