@@ -90,7 +90,7 @@ func TestStagingInAnErasureCodedFolder(t *testing.T) {
 	t.Parallel()
 	real := clusters.Real(t)
 	dir := real.TempDir(t)
-	real.Run(t, "hdfs", "ec", "-setPolicy", "-path", dir.Path, "-policy", "RS-6-3-1024k").MustSucceed(t)
+	real.Run(t, "hadoop", "org.apache.hadoop.hdfs.tools.ECAdmin", "-setPolicy", "-path", dir.Path, "-policy", "RS-6-3-1024k").MustSucceed(t)
 	job := oneLineJob(t, real, mapreduce.Streaming{})
 	job.Settings["yarn.app.mapreduce.am.staging-dir"] = dir.Path
 	handle, err := connect(t, real).Submit(t.Context(), job)
