@@ -54,7 +54,7 @@ func TestStockClient(t *testing.T) {
 		run("hadoop fs -appendToFile LOCAL ROOT/file")
 		run("hadoop fs -Ddfs.checksum.combine.mode=COMPOSITE_CRC -checksum ROOT/file")
 		s.must("super createSnapshot / after")
-		run("hdfs snapshotDiff ROOT before after")
+		run("hdfs org.apache.hadoop.hdfs.tools.snapshot.SnapshotDiff ROOT before after")
 		run("hdfs dfsadmin -setQuota 10 ROOT")
 		transcripts = append(transcripts, transcript+s.do("super summary /")+s.do("super read /file"))
 	})
@@ -65,12 +65,16 @@ func TestStockClient(t *testing.T) {
 func TestAdministration(t *testing.T) {
 	c := clusters.Emulator(t, emulator.Config{})
 	require.NoError(t, c.Files(t).WriteFile(t.Context(), fs.Path{Path: "/file"}, content(1000), fs.CreateOptions{}))
+	_, err := c.Files(t).Create(t.Context(), fs.Path{Path: "/open"}, fs.CreateOptions{})
+	require.NoError(t, err)
 	assert.Contains(t, c.Run(t, "hdfs", "dfsadmin", "-safemode", "enter").MustSucceed(t).Stdout, "Safe mode is ON")
 
 	report := c.Run(t, "hdfs", "dfsadmin", "-report").MustSucceed(t).Stdout
 	for _, line := range []string{"Safe mode is ON", "DFS Used: 1000 (1000 B)", "Live datanodes (1)", "Num of Blocks: 1"} {
 		assert.Contains(t, report, line)
 	}
+
+	assert.Contains(t, c.Run(t, "hdfs", "dfsadmin", "-listOpenFiles").MustSucceed(t).Stdout, "/open")
 
 	leftOut := c.Run(t, "hdfs", "dfsadmin", "-saveNamespace")
 	assert.NotZero(t, leftOut.Status)
