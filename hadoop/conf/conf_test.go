@@ -187,7 +187,7 @@ func TestMaskedHidesSecretsWhereverTheyGo(t *testing.T) {
 		"db.url":            "jdbc:mysql://me:hunter2@db/x?password=hunter2&ssl=1",
 		"fs.s3a.secret.key": "${plain}",
 		"plain":             "hunter2",
-		"opts":              "-Xmx1g -Dtrust.Password=hunter2 ${env.API_TOKEN}",
+		"opts":              "-Xmx1g -Dtrust.Password=hunter2 A=1,DB_PASS=hunter2 ${env.API_TOKEN}",
 	})
 	c.SetEnvironment([]string{"API_TOKEN=hunter2"})
 	masked := c.Masked()

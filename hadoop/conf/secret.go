@@ -18,7 +18,7 @@ var (
 	})
 	// A password in a URL, or an assignment in Java options or an environment list.
 	secretInValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(://[^/@:\s]*:)[^@\s]+(@)|((?:secret|passw(?:or)?d|pwd|token|keytab|delegation|(?:api|access|secret)[._-]?key)=|(?:secret|password)"?: *|--password +)(?:"[^"]*"|'[^']*'|[^\s,;&]+)`)
+		return regexp.MustCompile(`(?i)(://[^/@:\s]*:)[^@\s]+(@)|((?:secret|passw(?:or)?d|passphrase|[._-]pass|credentials?|pwd|token|keytab|delegation|(?:api|access|secret)[._-]?key)=|(?:secret|password)"?: *|--password +)(?:"[^"]*"|'[^']*'|[^\s,;&]+)`)
 	})
 )
 
