@@ -209,7 +209,7 @@ func updatePriority(s *session, id yarn.ApplicationID, value string) error {
 	case got == int32(wanted):
 		s.say("Successfully updated the application %s with priority '%s'", id, value)
 	default:
-		s.say("Updated priority of an application %s to cluster max priority OR keeping old priority as application is in final states", id)
+		s.say("Updated priority of an application  %s to cluster max priority OR keeping old priority as application is in final states", id)
 	}
 	return nil
 }
@@ -227,7 +227,7 @@ func updateLifetime(s *session, id yarn.ApplicationID, value string) error {
 	case got.Equal(wanted):
 		s.say("Successfully updated LIFETIME of an application %s. New expiry time is %s", id, got.Format(yarn.ExpiryLayout))
 	default:
-		s.say("Updated lifetime of an application %s to queue max/default lifetime. New expiry time is %s", id, got.Format(yarn.ExpiryLayout))
+		s.say("Updated lifetime of an application  %s to queue max/default lifetime. New expiry time is %s", id, got.Format(yarn.ExpiryLayout))
 	}
 	return nil
 }
