@@ -18,7 +18,8 @@ const (
 
 	// patience is how long a job may wait for its master before the log says why, and how long the ResourceManager may
 	// be away, as for a restart, before Wait gives up.
-	patience      = 30 * time.Second
+	patience = 30 * time.Second
+	// queuePatience is that wait when the doctor knows the cause.
 	queuePatience = 3 * time.Second
 )
 
@@ -67,7 +68,6 @@ type monitor struct {
 	*Handle
 	progress   string
 	waitCause  string
-	saidWhy    bool
 	eventsSeen int
 	failed     []mapreduce.TaskAttemptID
 }
@@ -110,9 +110,8 @@ func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) error {
 
 func (m *monitor) report(ctx context.Context, status mapreduce.Status, waited time.Duration) {
 	if status.State == mapreduce.JobPrep {
-		if waited > patience && !m.saidWhy {
-			m.client.logf("Job %s has not started yet: %s", m.id, strings.TrimSpace(status.Diagnostics))
-			m.saidWhy = true
+		if waited > queuePatience {
+			m.reportWait(status, waited)
 		}
 		return
 	}
@@ -131,10 +130,13 @@ func (m *monitor) report(ctx context.Context, status mapreduce.Status, waited ti
 }
 
 // reportWait says why the job has not started, where Hadoop's client falls silent.
-func (m *monitor) reportWait(status mapreduce.Status) {
+func (m *monitor) reportWait(status mapreduce.Status, waited time.Duration) {
 	if findings := doctor.Text("the ResourceManager", status.Diagnostics); findings.HasError() && findings[0].Cause != m.waitCause {
 		m.waitCause = findings[0].Cause
 		m.client.logFindings(findings)
+	} else if m.waitCause == "" && waited > patience {
+		m.waitCause = "unknown"
+		m.client.logf("Job %s has not started yet: %s", m.id, strings.TrimSpace(status.Diagnostics))
 	}
 }
 
