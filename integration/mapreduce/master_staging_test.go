@@ -7,6 +7,7 @@ import (
 	"net"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -84,8 +85,11 @@ func (h handMade) check(t *testing.T, site *conf.Conf, dir fs.Path) {
 	assert.Regexp(t, h.diagnostics, report.Diagnostics)
 	done, _ := files.Exists(ctx, dir.Join("out", "_SUCCESS"))
 	assert.Equal(t, h.status == yarn.FinalSucceeded, done)
-	left, _ := files.Exists(ctx, staged)
-	assert.Equal(t, h.leftStaged, left)
+	// MRAppMaster cleans up some seconds after it has unregistered, and tells nobody.
+	assert.EventuallyWithT(t, func(t *assert.CollectT) {
+		left, _ := files.Exists(ctx, staged)
+		assert.Equal(t, h.leftStaged, left)
+	}, time.Minute, 100*time.Millisecond)
 	if h.task != "" {
 		assert.ErrorContains(t, awaitJob(t, site, submitter.JobID(id)), h.task)
 	}
@@ -115,11 +119,12 @@ func (h handMade) stage(t *testing.T, site *conf.Conf, files *fs.Client, dir fs.
 	}
 	write(dir.Join("in"), []byte("warp\n"))
 	if staged = dir.Join(files.User(), ".staging", id.String()); h.elsewhere {
-		staged = dir.Join("elsewhere")
+		staged = staged.Parent().Join("elsewhere")
 	}
 	job, err := (&mapreduce.Job{Input: []string{dir.Join("in").Path}, Output: dir.Join("out").Path, MapOnly: true, Code: mapreduce.Streaming{Mapper: "cat"}, Settings: map[string]string{
 		"yarn.app.mapreduce.am.staging-dir": dir.Path, "mapreduce.job.dir": staged.Path, "mapreduce.application.classpath": withStreaming,
-		"mapreduce.job.maps": "1", "mapreduce.map.maxattempts": "1", "mapred.child.java.opts": "-Xmx400m -XX:TieredStopAtLevel=1",
+		"mapreduce.jobhistory.intermediate-done-dir": site.Get("mapreduce.jobhistory.intermediate-done-dir"),
+		"mapreduce.job.maps":                         "1", "mapreduce.map.maxattempts": "1", "mapred.child.java.opts": "-Xmx400m -XX:TieredStopAtLevel=1",
 		"mapreduce.job.user.name": files.User(),
 	}}).Conf(site, files)
 	require.NoError(t, err)

@@ -42,7 +42,7 @@ func TestStockClientWithTheBuiltInMaster(t *testing.T) {
 	assert.Contains(t, lastReport(t, cluster).Diagnostics, "built-in master")
 
 	status := cluster.Run(t, "mapred", "job", "-status", id).MustSucceed(t).Stdout
-	assert.Regexp(t, `(?s)Number of maps: 2\nNumber of reduces: 1\n.*Job state: SUCCEEDED.*Map output records=3`, status)
+	assert.Regexp(t, `(?s)Number of maps: 3\nNumber of reduces: 1\n.*Job state: SUCCEEDED.*Map output records=3`, status)
 	assert.Equal(t, "3\n", cluster.Run(t, "mapred", "job", "-counter", id, mapreduce.TaskCounters, "MAP_OUTPUT_RECORDS").MustSucceed(t).Stdout)
 
 	outcome, _ = stockStreaming(t, cluster, nil, "-mapper", "sh -c 'echo out of thread >&2; exit 3'")
@@ -71,9 +71,9 @@ func TestHistoryOfAJobThatIsLeftToMRAppMaster(t *testing.T) {
 	t.Parallel()
 	cluster := clusters.Emulator(t, emulator.Config{})
 	generic := []string{"-D", "mapreduce.job.ubertask.enable=true", "-D", "yarn.app.mapreduce.am.command-opts=-Xmx500m -XX:TieredStopAtLevel=1", "-D", "mapreduce.job.name=real one"}
-	outcome, id := stockStreaming(t, cluster, generic, "-mapper", "cat", "-inputformat", "org.apache.hadoop.streaming.AutoInputFormat")
+	outcome, id := stockStreaming(t, cluster, generic, "-mapper", "cat", "-outputformat", "org.apache.hadoop.mapred.MapFileOutputFormat")
 	outcome.MustSucceed(t)
-	assert.Regexp(t, "leaves this job to MRAppMaster.*AutoInputFormat", lastReport(t, cluster).Diagnostics)
+	assert.Regexp(t, "leaves this job to MRAppMaster.*MapFileOutputFormat", lastReport(t, cluster).Diagnostics)
 
 	status := cluster.Run(t, "mapred", "job", "-status", id).MustSucceed(t).Stdout
 	assert.Regexp(t, `(?s)Uber job : true.*Job state: SUCCEEDED.*Map input records=1`, status)

@@ -80,6 +80,9 @@ func (r *run) live(container context.Context) int {
 }
 
 func (r *run) runJob(ctx context.Context, maximum yarn.Resource) mapreduce.Result {
+	if missing, ok := errors.AsType[noStaging](r.initErr); ok {
+		return endedAs(mapreduce.JobFailed, missing.Error())
+	}
 	if r.initErr != nil {
 		return endedAs(mapreduce.JobFailed, fmt.Sprintf("Job init failed : %s: %s", yarnRuntime, exception.From(r.initErr).Java()))
 	}

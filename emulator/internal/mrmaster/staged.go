@@ -122,6 +122,9 @@ func (s *staged) init(ctx context.Context, launched *env.Launched) error {
 	}
 	s.dir = s.files.Qualify(staging).Join(s.id.String())
 	if s.splits, err = mapreduce.ReadSplits(ctx, s.files, s.conf, s.dir); err != nil {
+		if exists, statErr := s.files.Exists(ctx, staging); statErr == nil && !exists {
+			return noStaging{staging}
+		}
 		return err
 	}
 	switch forTasks, err := s.files.ReadFile(ctx, s.dir.Join(mapreduce.ConfFile)); {
@@ -150,6 +153,11 @@ func (s *staged) init(ctx context.Context, launched *env.Launched) error {
 	}
 	return settings.Err()
 }
+
+// noStaging is a user without a staging folder, which MRAppMaster notices before it makes a job.
+type noStaging struct{ dir fs.Path }
+
+func (n noStaging) Error() string { return "Staging dir does not exist " + n.dir.String() }
 
 // kinds are those of which the job has tasks.
 func (s *staged) kinds() (kinds []mrlaunch.Task) {
