@@ -71,7 +71,7 @@ func TestHistoryOfAJobThatIsLeftToMRAppMaster(t *testing.T) {
 	t.Parallel()
 	cluster := clusters.Emulator(t, emulator.Config{})
 	generic := []string{"-D", "mapreduce.job.ubertask.enable=true", "-D", "yarn.app.mapreduce.am.command-opts=-Xmx500m -XX:TieredStopAtLevel=1", "-D", "mapreduce.job.name=real one"}
-	outcome, id := stockStreaming(t, cluster, generic, "-mapper", "cat", "-outputformat", "org.apache.hadoop.mapred.MapFileOutputFormat")
+	outcome, id := stockStreaming(t, cluster, generic, "-mapper", "cat", "-reducer", "cat", "-outputformat", "org.apache.hadoop.mapred.MapFileOutputFormat")
 	outcome.MustSucceed(t)
 	assert.Regexp(t, "leaves this job to MRAppMaster.*MapFileOutputFormat", lastReport(t, cluster).Diagnostics)
 
