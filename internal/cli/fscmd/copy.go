@@ -79,6 +79,9 @@ func (c *copier) copyAll(sources []item, destination item) error {
 	defer c.settle()
 	taken := map[fs.Path]bool{}
 	return c.eachTarget(sources, destination, func(source, target item) error {
+		if taken[target.Path] && c.removeSource { // even under -f, or the earlier source would be nowhere
+			return target.fail(fileExists)
+		}
 		if taken[target.Path] { // by a source of the same name, whose copy may be under way
 			c.settle()
 			if target, err = c.lookUp(target.Path, target.shown); err != nil {
@@ -101,6 +104,8 @@ func (c *copier) copy(source, target item) error {
 		return c.copyFolder(source, target)
 	case (c.removeSource || c.options.has("d")) && sameFile(source, target): // either would destroy the file
 		return errIdentical(source, target)
+	case c.options.has("f") && source.Path.IsLocal() && sameFile(source, target): // a rewrite would only lose its mode and links
+		return nil
 	case !c.parallel:
 		return c.copyFile(source, target)
 	}
@@ -120,6 +125,19 @@ func sameFile(a, b item) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
+// mayBeSameFile also allows for one HDFS under two names.
+func mayBeSameFile(a, b item) bool {
+	if a.Path.IsLocal() || b.Path.IsLocal() {
+		return sameFile(a, b)
+	}
+	return a.Path.Path == b.Path.Path
+}
+
+func isLink(local item) bool {
+	_, err := os.Readlink(local.Path.OSPath())
+	return err == nil
+}
+
 func (c *copier) copyFolder(source, target item) error {
 	if target.exists && !target.IsDir {
 		return target.fail(isNotDirectory)
@@ -133,12 +151,16 @@ func (c *copier) copyFolder(source, target item) error {
 			return err
 		}
 	}
+	below := c
+	if c.removeSource && isLink(source) { // only the link goes, not what it leads to
+		below = &copier{shell: c.shell, preserve: c.preserve}
+	}
 	c.eachItem(entries, func(entry item) error {
 		child, err := c.child(target, entry.Path.Name())
 		if err != nil {
 			return err
 		}
-		return c.copy(entry, child)
+		return below.copy(entry, child)
 	})
 	if c.preserve != "" {
 		c.settle() // or a late file would change the folder's time
@@ -148,7 +170,7 @@ func (c *copier) copyFolder(source, target item) error {
 
 func (c *copier) copyFile(source, target item) error {
 	return c.reading(func(_ item, file fs.File) error {
-		if err := c.store(target, c.pour(file, target, source.Length)); err != nil {
+		if err := c.store(target, c.pour(file, target, source.Length), source); err != nil {
 			return err
 		}
 		file.Close() // Windows deletes no open file

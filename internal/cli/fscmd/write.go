@@ -26,24 +26,33 @@ const (
 type filling func(io.Writer) error
 
 // store creates target, which -f lets it overwrite.
-func (s *shell) store(target item, fill filling) error {
+func (s *shell) store(target item, fill filling, sources ...item) error {
 	if target.exists && (target.IsDir || !s.options.has("f")) {
 		return target.fail(fileExists)
 	}
-	return s.replace(target, fill)
+	return s.replace(target, fill, sources...)
 }
 
-// replace writes beside the target and then renames, so that a failure leaves the target as it was.
-func (s *shell) replace(target item, fill filling) error {
+// replace writes beside the target and then renames, so that a failure leaves the target as it was. It never
+// opens one of the sources for writing.
+func (s *shell) replace(target item, fill filling, sources ...item) error {
 	options := fs.CreateOptions{Overwrite: true}
 	if s.options.has("l") {
 		options.Replication = 1
 	}
-	if s.options.has("d") || isDevice(target) {
+	isSource := func(p fs.Path) bool {
+		return slices.ContainsFunc(sources, func(source item) bool { return mayBeSameFile(source, item{Status: fs.Status{Path: p}}) })
+	}
+	switch device := isDevice(target); {
+	case device && isSource(target.Path):
+		return target.fail("Is also a source")
+	case device, s.options.has("d") && !isSource(target.Path):
 		return s.write(fill, func() (io.WriteCloser, error) { return s.files.Create(s.ctx, target.Path, options) })
 	}
 	temporary, created := target.Path, false
-	temporary.Path += "._COPYING_"
+	for temporary == target.Path || isSource(temporary) {
+		temporary.Path += "._COPYING_"
+	}
 	err := s.write(fill, func() (io.WriteCloser, error) {
 		file, err := s.files.Create(s.ctx, temporary, options)
 		created = err == nil
@@ -68,7 +77,8 @@ func isDevice(target item) bool {
 		return false
 	}
 	info, err := os.Stat(target.Path.OSPath())
-	return err == nil && (!info.Mode().IsRegular() || fs.LocalPath("/dev").Contains(target.Path))
+	folder := target.Path.Parent().Path // a redirected /dev/stdout looks like a plain file, and those in /dev/shm are
+	return err == nil && (!info.Mode().IsRegular() || folder == "/dev" || folder == "/dev/fd")
 }
 
 func (s *shell) write(fill filling, open func() (io.WriteCloser, error)) error {
@@ -152,7 +162,7 @@ func (s *shell) getmerge(args []string) error {
 			return ""
 		}
 		return "\n"
-	}))
+	}), sources...)
 }
 
 func (s *shell) appendToFile(args []string) error {
