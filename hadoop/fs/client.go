@@ -46,6 +46,7 @@ type store interface {
 	setReplication(ctx context.Context, p Path, replication int) error
 	setTimes(ctx context.Context, p Path, modified, accessed time.Time) error
 	truncate(ctx context.Context, p Path, length int64) (done bool, err error)
+	checkAccess(ctx context.Context, p Path, rights Permission) error
 	close() error
 }
 

@@ -230,6 +230,10 @@ func (n *nameNode) truncate(ctx context.Context, p Path, length int64) (bool, er
 	return response.GetResult(), err
 }
 
+func (n *nameNode) checkAccess(ctx context.Context, p Path, rights Permission) error {
+	return n.call(ctx, p, "checkAccess", &hdfspb.CheckAccessRequest{Path: &p.Path, Access: new(int32(rights))}, new(hdfspb.Empty))
+}
+
 // serverDefaults asks once.
 func (n *nameNode) serverDefaults(ctx context.Context) (*hdfspb.GetServerDefaultsResponse, error) {
 	if known := n.defaults.Load(); known != nil {

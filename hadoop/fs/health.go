@@ -3,7 +3,6 @@ package fs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/bobbin/bobbin/internal/proto/hdfspb"
@@ -23,18 +22,9 @@ type DataNode struct {
 	Port     int
 }
 
-func (c *Client) nameNodeOf(ctx context.Context, p Path) (*nameNode, Path, error) {
-	s, p, err := c.resolve(ctx, p)
-	n, ok := s.(*nameNode)
-	if err == nil && !ok {
-		err = fmt.Errorf("%s is not on an HDFS that is reached over RPC: %w", p, errors.ErrUnsupported)
-	}
-	return n, p, err
-}
-
 // Health asks the NameNode that holds p.
 func (c *Client) Health(ctx context.Context, p Path) (Health, error) {
-	n, _, err := c.nameNodeOf(ctx, p)
+	n, _, err := c.onHDFS(ctx, p, "health reports")
 	if err != nil {
 		return Health{}, err
 	}
@@ -59,13 +49,4 @@ func (c *Client) Health(ctx context.Context, p Path) (Health, error) {
 		health.DataNodes = append(health.DataNodes, DataNode{IP: id.GetIp(), Host: id.GetHost(), Port: int(id.GetTransferPort())})
 	}
 	return health, err
-}
-
-// CheckAccess returns HDFS's refusal if the user lacks the rights on p: 4 to read, 2 to write and 1 to enter, added up.
-func (c *Client) CheckAccess(ctx context.Context, p Path, rights Permission) error {
-	n, p, err := c.nameNodeOf(ctx, p)
-	if err != nil {
-		return err
-	}
-	return n.call(ctx, p, "checkAccess", &hdfspb.CheckAccessRequest{Path: &p.Path, Access: new(int32(rights))}, &hdfspb.Empty{})
 }

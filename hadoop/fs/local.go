@@ -246,6 +246,10 @@ func (d *localDisk) truncate(ctx context.Context, p Path, length int64) (bool, e
 	return true, localError(p, os.Truncate(p.OSPath(), length))
 }
 
+func (d *localDisk) checkAccess(_ context.Context, p Path, rights Permission) error {
+	return localError(p, checkAccess(p.OSPath(), rights))
+}
+
 func (d *localDisk) close() error { return nil }
 
 func fileMode(p Permission) os.FileMode {

@@ -51,4 +51,6 @@ func (absentDisk) truncate(_ context.Context, p Path, _ int64) (bool, error) {
 	return false, errNoSuchFile(p)
 }
 
+func (absentDisk) checkAccess(_ context.Context, p Path, _ Permission) error { return errNoSuchFile(p) }
+
 func (absentDisk) close() error { return nil }

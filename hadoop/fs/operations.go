@@ -224,18 +224,12 @@ func (c *Client) Concat(ctx context.Context, target Path, sources ...Path) error
 	return n.call(ctx, target, "concat", request, new(hdfspb.Empty))
 }
 
-// CanAccess reports whether the user may read (4), write (2) and execute (1) as much as access asks.
-func (c *Client) CanAccess(ctx context.Context, p Path, access Permission) (bool, error) {
+// CheckAccess returns the file system's refusal, which is os.ErrPermission, if the user lacks the rights on p: 4 to read,
+// 2 to write and 1 to enter, added up.
+func (c *Client) CheckAccess(ctx context.Context, p Path, rights Permission) error {
 	s, p, err := c.resolve(ctx, p)
-	if n, ok := s.(*nameNode); ok && err == nil {
-		err = n.call(ctx, p, "checkAccess", &hdfspb.CheckAccessRequest{Path: &p.Path, Access: new(int32(access))}, new(hdfspb.Empty))
-	} else if err == nil {
-		if _, err = s.stat(ctx, p); err == nil {
-			err = checkAccess(p.OSPath(), access)
-		}
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, os.ErrPermission) {
-		return false, nil
-	}
-	return err == nil, err
+	return s.checkAccess(ctx, p, rights)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"strconv"
 	"strings"
@@ -112,12 +113,29 @@ func (c *Client) trashOn(p Path) Path { return c.homeOn(p).Join(".Trash") }
 
 // trashInterval lets the NameNode's setting win over the client's.
 func (c *Client) trashInterval(ctx context.Context, s store) (time.Duration, error) {
-	if n, ok := s.(*nameNode); ok {
-		response, err := n.serverDefaults(ctx)
-		if minutes := response.GetDefaults().GetTrashInterval(); err != nil || minutes != 0 {
+	if server, ok := s.(trashKeeper); ok {
+		if minutes, err := server.trashMinutes(ctx); err != nil || minutes != 0 {
 			return time.Duration(minutes) * time.Minute, err
 		}
 	}
 	settings := c.conf.Reader()
 	return time.Duration(settings.Float("fs.trash.interval", 0) * float64(time.Minute)), settings.Err()
+}
+
+// trashKeeper is a store that has an fs.trash.interval of its own.
+type trashKeeper interface {
+	trashMinutes(ctx context.Context) (uint64, error)
+}
+
+func (n *nameNode) trashMinutes(ctx context.Context) (uint64, error) {
+	response, err := n.serverDefaults(ctx)
+	return response.GetDefaults().GetTrashInterval(), err
+}
+
+func (w *webHDFS) trashMinutes(ctx context.Context) (uint64, error) {
+	var reply struct {
+		FsServerDefaults struct{ TrashInterval uint64 }
+	}
+	err := w.call(ctx, w.root, operation(http.MethodGet, "GETSERVERDEFAULTS", w.root), &reply)
+	return reply.FsServerDefaults.TrashInterval, err
 }

@@ -2,6 +2,7 @@ package fs
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/bobbin/bobbin/internal/proto/hdfspb"
 )
@@ -36,8 +37,11 @@ func (c *Client) Summarize(ctx context.Context, p Path) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	if n, ok := s.(*nameNode); ok {
-		return n.summarize(ctx, p)
+	switch server := s.(type) {
+	case *nameNode:
+		return server.summarize(ctx, p)
+	case *webHDFS:
+		return server.summarize(ctx, p)
 	}
 	summary := Summary{NameQuota: -1, SpaceQuota: -1}
 	status, err := s.stat(ctx, p)
@@ -72,6 +76,23 @@ func (n *nameNode) summarize(ctx context.Context, p Path) (Summary, error) {
 			int64(s.GetSnapshotDirectories()), int64(s.GetSnapshotFiles()), int64(s.GetSnapshotLength()), int64(s.GetSnapshotSpaceConsumed()),
 		},
 		NameQuota: s.GetNameQuota(), SpaceQuota: s.GetSpaceQuota(), ErasureCodingPolicy: s.GetErasureCodingPolicy(),
+	}, err
+}
+
+func (w *webHDFS) summarize(ctx context.Context, p Path) (Summary, error) {
+	var reply struct {
+		ContentSummary struct {
+			DirectoryCount, FileCount, Length, SpaceConsumed, Quota, SpaceQuota              int64
+			SnapshotDirectoryCount, SnapshotFileCount, SnapshotLength, SnapshotSpaceConsumed int64
+			ECPolicy                                                                         string
+		}
+	}
+	err := w.call(ctx, p, operation(http.MethodGet, "GETCONTENTSUMMARY", p), &reply)
+	s := reply.ContentSummary
+	return Summary{
+		Usage:       Usage{s.DirectoryCount, s.FileCount, s.Length, s.SpaceConsumed},
+		InSnapshots: Usage{s.SnapshotDirectoryCount, s.SnapshotFileCount, s.SnapshotLength, s.SnapshotSpaceConsumed},
+		NameQuota:   s.Quota, SpaceQuota: s.SpaceQuota, ErasureCodingPolicy: s.ECPolicy,
 	}, err
 }
 

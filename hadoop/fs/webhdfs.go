@@ -229,6 +229,10 @@ func (w *webHDFS) truncate(ctx context.Context, p Path, length int64) (bool, err
 	return reply.Boolean, err
 }
 
+func (w *webHDFS) checkAccess(ctx context.Context, p Path, rights Permission) error {
+	return w.call(ctx, p, operation(http.MethodGet, "CHECKACCESS", p, "fsaction", rights.String()[6:]), nil)
+}
+
 // delegationToken labels the token for the client that a container will use, which for an hdfs: path speaks RPC.
 func (w *webHDFS) delegationToken(ctx context.Context, renewer string) (*token.Token, error) {
 	var reply struct{ Token *struct{ URLString string } }

@@ -79,3 +79,38 @@ func TestAnInterruptedUploadIsNoSuccess(t *testing.T) {
 	interrupt()
 	assert.ErrorIs(t, w.Close(), context.Canceled)
 }
+
+func TestWebHDFSKeepsToTheNameNodesTrash(t *testing.T) {
+	site := emulator.StartT(t, emulator.Config{Settings: map[string]string{"fs.trash.interval": "60"}}).Conf()
+	site.Set("fs.trash.interval", "0")
+	site.Set("bobbin.transport", "http")
+	files := newClient(t, site)
+	require.NoError(t, files.WriteFile(t.Context(), oldFile, nil, fs.CreateOptions{}))
+	moved, err := files.MoveToTrash(t.Context(), oldFile)
+	require.NoError(t, err)
+	assert.Equal(t, files.Home().Join(".Trash/Current/old"), moved)
+}
+
+func TestWebHDFSSummariesCountReplicas(t *testing.T) {
+	overRPC, overHTTP, _ := bothWays(t)
+	require.NoError(t, overRPC.WriteFile(t.Context(), newFile, []byte("four"), fs.CreateOptions{Replication: 3}))
+	for _, p := range []fs.Path{newFile, newFile.Parent()} {
+		want, err := overRPC.Summarize(t.Context(), p)
+		require.NoError(t, err)
+		got, err := overHTTP.Summarize(t.Context(), p)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+		assert.EqualValues(t, 12, got.SpaceConsumed)
+	}
+}
+
+func TestTheNameNodeDecidesAccessEitherWay(t *testing.T) {
+	site := emulator.StartT(t, emulator.Config{}).Conf()
+	require.NoError(t, newClient(t, site).WriteFile(t.Context(), oldFile, nil, fs.CreateOptions{}))
+	for _, transport := range []string{"rpc", "http"} {
+		site.Set("bobbin.transport", transport)
+		files := newClient(t, site, fs.WithUser("a-stranger"))
+		assert.NoError(t, files.CheckAccess(t.Context(), oldFile, 4), transport)
+		assert.ErrorIs(t, files.CheckAccess(t.Context(), oldFile, 2), os.ErrPermission, transport)
+	}
+}

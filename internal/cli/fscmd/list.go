@@ -2,13 +2,17 @@ package fscmd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/bobbin/bobbin/hadoop/fs"
 )
 
 // recursiveGroup is how many entries of -ls -R share their column widths.
@@ -191,10 +195,18 @@ func (s *shell) passes(it item) (bool, error) {
 	case !it.exists:
 		return false, nil
 	case has("r"):
-		return s.files.CanAccess(s.ctx, it.Path, 4)
+		return s.mayAccess(it, 4)
 	case has("w"):
-		return s.files.CanAccess(s.ctx, it.Path, 2)
+		return s.mayAccess(it, 2)
 	default:
 		return has("e") || has("d") && it.IsDir || has("f") && !it.IsDir || has("s") && it.Length > 0 || has("z") && it.Length == 0, nil
 	}
+}
+
+func (s *shell) mayAccess(it item, rights fs.Permission) (bool, error) {
+	err := s.files.CheckAccess(s.ctx, it.Path, rights)
+	if errors.Is(err, os.ErrPermission) {
+		return false, nil
+	}
+	return err == nil, err
 }
