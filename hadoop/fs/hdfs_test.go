@@ -30,8 +30,11 @@ var (
 
 // withDataNode gives a client whose connections to the DataNode come from dial, and a cluster that holds oldFile.
 func withDataNode(t *testing.T, settings map[string]string, dial func(address string) (net.Conn, error)) (_ *fs.Client, address string) {
-	site := emulator.StartT(t, emulator.Config{Settings: settings}).Conf()
+	site := emulator.StartT(t, emulator.Config{}).Conf()
 	require.NoError(t, newClient(t, site).WriteFile(t.Context(), oldFile, make([]byte, 300_000), fs.CreateOptions{}))
+	for key, value := range settings { // only now, or a short time-out would hold for that write too
+		site.Set(key, value)
+	}
 	address = site.Get("dfs.datanode.address")
 	return newClient(t, site, fs.WithDialer(func(_ context.Context, network, to string) (net.Conn, error) {
 		if to == address {
