@@ -49,6 +49,17 @@ type object = map[string]any
 // NameNodeRoutes adds the NameNode's part. On a shared port it goes after the DataNode's.
 func (s Server) NameNodeRoutes(router *mux.Router) {
 	router.MatcherFunc(underPrefix).Handler(s.handler(nameNodeOperations()))
+	router.Path("/fsck").HandlerFunc(refuseFsck)
+}
+
+// refuseFsck answers with status 200, since only then does DFSck print the text. It fails on a last line that it does not
+// know. A listing of corrupt blocks would take that line for a block and ask again without end, so it gets an error status.
+func refuseFsck(w http.ResponseWriter, r *http.Request) {
+	status := http.StatusOK
+	if r.URL.Query().Has("listcorruptfileblocks") {
+		status = http.StatusNotImplemented
+	}
+	http.Error(w, "bobbin does not support fsck", status)
 }
 
 // DataNodeRoutes adds the DataNode's part.
