@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/bobbin/bobbin/internal/exception"
@@ -34,7 +35,7 @@ func (c *Client) Submit(ctx context.Context, s Submission) (ApplicationReport, e
 	}
 	for sent := 1; ; sent++ {
 		lost := c.rpc.Call(ctx, "submitApplication", request, &yarnpb.Empty{})
-		if lost != nil && !errors.Is(lost, ipc.ErrOutcomeUnknown) {
+		if lost != nil && !errors.Is(lost, ipc.ErrOutcomeUnknown) && !isDuplicate(lost) {
 			if _, refused := errors.AsType[*exception.Error](lost); refused || sent == 1 {
 				return ApplicationReport{}, lost
 			}
@@ -54,6 +55,10 @@ func (c *Client) Submit(ctx context.Context, s Submission) (ApplicationReport, e
 		}
 	}
 }
+
+// isDuplicate tells the answer to a call that was sent again while the first was still being carried out. The
+// application is there all the same (RMAppManager).
+func isDuplicate(err error) bool { return strings.Contains(err.Error(), "Cannot add a duplicate!") }
 
 // Await asks for an application's report until done accepts it or the application has ended.
 func (c *Client) Await(ctx context.Context, id ApplicationID, done func(ApplicationReport) bool) (report ApplicationReport, err error) {

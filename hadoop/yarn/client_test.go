@@ -50,6 +50,7 @@ func scripted(t *testing.T, submits []error, reports ...any) *yarn.Client {
 
 func TestSubmitTellsRefusedFromUnknown(t *testing.T) {
 	lost, absent := ipc.ErrDropReply, exception.ApplicationNotFound.Errorf("absent")
+	duplicate := exception.Yarn.Errorf("Application with id application_0_0000 is already present! Cannot add a duplicate!")
 	for name, c := range map[string]struct {
 		client  *yarn.Client
 		failure string
@@ -57,6 +58,7 @@ func TestSubmitTellsRefusedFromUnknown(t *testing.T) {
 	}{
 		"accepted after a while": {client: scripted(t, []error{nil}, yarn.StateNew, yarn.StateSubmitted, yarn.StateAccepted)},
 		"every reply lost":       {client: scripted(t, []error{lost}, yarn.StateAccepted)},
+		"sent again too soon":    {client: scripted(t, []error{lost, duplicate}, yarn.StateAccepted)},
 		"forgotten in failover":  {client: scripted(t, []error{nil}, absent, yarn.StateRunning)},
 		"refused by the call":    {client: scripted(t, []error{exception.Yarn.Errorf("too big")}), failure: "too big"},
 		"refused by the queue":   {client: scripted(t, []error{lost, nil}, yarn.StateFailed), failure: "to YARN : unknown queue: q"},
