@@ -11,9 +11,11 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
 )
 
@@ -80,13 +82,20 @@ func (s *Service) Do(ctx context.Context, request Request) (*http.Response, erro
 			lost, again = err, !request.Once && resent <= resends
 		}
 		if !again || time.Since(start) > failoverTimeout || pause(ctx, tries/len(s.bases)) != nil {
-			if lost != nil && (errors.Is(err, ipc.ErrUnreachable) || ipc.Standby.Matches(err)) {
+			if lost != nil && !errors.Is(err, ipc.ErrOutcomeUnknown) && !settles(err) {
 				return nil, fmt.Errorf("%w; then %v", lost, err) //nolint:errorlint // only the lost reply may decide what the caller does
 			}
 			return nil, err
 		}
 		s.active.CompareAndSwap(member, (member+1)%int32(len(s.bases)))
 	}
+}
+
+// settles reports whether err is the server's answer to the call itself, and so tells what came of an earlier try.
+// A failed login does not.
+func settles(err error) bool {
+	thrown, ok := errors.AsType[*exception.Error](err)
+	return ok && !slices.Contains([]exception.Class{ipc.Standby, ipc.Retriable, exception.AccessControl}, thrown.Class)
 }
 
 func pause(ctx context.Context, rounds int) error {

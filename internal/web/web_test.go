@@ -2,6 +2,7 @@ package web
 
 import (
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -102,6 +103,23 @@ func TestOnlySafeCallsAreRepeated(t *testing.T) {
 	assert.EqualValues(t, 1, calls.Swap(0))
 	assert.ErrorIs(t, s.JSON(t.Context(), Request{Method: http.MethodPut}, nil), ipc.ErrOutcomeUnknown)
 	assert.EqualValues(t, 1+resends, calls.Load())
+}
+
+func TestOnlyAnAnswerToTheCallSettlesALostReply(t *testing.T) {
+	for status, body := range map[int]string{
+		401: "the session has expired", 404: "a gateway's page", 400: `{"RemoteException":{"javaClassName":"BadRequestException"}}`,
+	} {
+		var calls atomic.Int32
+		s := service(t, settings{}, httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if calls.Add(1) == 1 {
+				panic(http.ErrAbortHandler)
+			}
+			answering(status, body).ServeHTTP(w, r)
+		})))
+		err := s.JSON(t.Context(), Request{Method: http.MethodPost}, nil)
+		require.Error(t, err)
+		assert.Equal(t, status != 400, errors.Is(err, ipc.ErrOutcomeUnknown), err)
+	}
 }
 
 func TestFailures(t *testing.T) {
