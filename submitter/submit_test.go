@@ -223,6 +223,24 @@ func TestFilesStayWhileTheOutcomeIsUnknown(t *testing.T) {
 	assert.Len(t, f.names(stagingArea), 1)
 }
 
+func TestAnInterruptedSubmissionThatCannotBeKilledIsUnknown(t *testing.T) {
+	f := withNoNode(t)
+	f.cluster.Inject(emulator.Fault{Op: "forceKillApplication", Error: "java.io.IOException"})
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	job, client := f.job(), f.client(tapped(func(data string) error {
+		if strings.Contains(data, "submitApplication") {
+			interrupt()
+		}
+		return nil
+	}))
+	_, err := client.Submit(ctx, job)
+	require.ErrorIs(t, err, yarn.ErrOutcomeUnknown)
+	assert.Len(t, f.names(stagingArea), 1)
+	_, err = client.Submit(t.Context(), job)
+	assert.ErrorIs(t, err, submitter.ErrSubmitted)
+}
+
 func TestDryRunChangesNothing(t *testing.T) {
 	f := onEmulator(t, nil)
 	job := f.job()

@@ -18,10 +18,10 @@ func (f *Folder) Submit(ctx context.Context, rm *yarn.Client, submission yarn.Su
 	defer release()
 	report, err := rm.Submit(settling, submission)
 	if err == nil && ctx.Err() != nil {
-		if err := rm.Kill(settling, submission.ID, "The submission was interrupted."); err != nil {
-			return report, fmt.Errorf("interrupted, and %s may still be running: %w", submission.ID, err)
-		}
 		err = ctx.Err()
+		if failure := rm.Kill(settling, submission.ID, "The submission was interrupted."); failure != nil {
+			err = fmt.Errorf("%w, and %w %s, since killing it failed: %w", err, yarn.ErrOutcomeUnknown, submission.ID, failure)
+		}
 	}
 	switch {
 	case err == nil:
