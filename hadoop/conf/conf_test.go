@@ -188,6 +188,8 @@ func TestMaskedHidesSecretsWhereverTheyGo(t *testing.T) {
 		"fs.s3a.secret.key": "${plain}",
 		"plain":             "hunter2",
 		"opts":              "-Xmx1g -Dtrust.Password=hunter2 A=1,DB_PASS=hunter2 ${env.API_TOKEN}",
+
+		"stream.map.streamprocessor": "load.py+--password%3Dhunter2",
 	})
 	c.SetEnvironment([]string{"API_TOKEN=hunter2"})
 	masked := c.Masked()

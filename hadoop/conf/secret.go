@@ -1,6 +1,7 @@
 package conf
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -52,6 +53,11 @@ func (c *Conf) Masked() *Conf {
 	mask := func(key, value string) string {
 		if isSecret(key) {
 			return Redacted
+		}
+		if strings.HasSuffix(key, ".streamprocessor") { // a streaming command, which is URL-encoded
+			if command, err := url.QueryUnescape(value); err == nil && MaskText(command) != command {
+				return url.QueryEscape(MaskText(command))
+			}
 		}
 		return MaskText(value)
 	}
