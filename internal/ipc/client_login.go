@@ -34,7 +34,7 @@ func (c *Client) dial(caller context.Context, address string) (*clientConn, erro
 		return conn, nil
 	case caller.Err() != nil:
 		return nil, fmt.Errorf("connecting to %s: %w", conn, caller.Err())
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && conn.refusal(err) == nil: // a silent KDC is not the server's fault
 		err = fmt.Errorf("no answer in %s", c.config.ConnectTimeout)
 	}
 	return nil, cmp.Or(conn.refusal(err), fmt.Errorf("%w to %s: %w", ErrUnreachable, conn, err))
@@ -49,7 +49,7 @@ func (c *clientConn) open(ctx context.Context) (err error) {
 	stop := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err = c.logIn(ctx)
 	if !stop() {
-		err = ctx.Err()
+		err = cmp.Or(err, ctx.Err())
 	}
 	if err != nil {
 		_ = c.conn.Close()

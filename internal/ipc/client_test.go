@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
@@ -19,6 +20,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/kerberos"
+	"github.com/bobbin/bobbin/internal/proto/rpcpb"
 )
 
 const downAddress = "down:1"
@@ -59,6 +62,28 @@ func TestSilentServerIsPingedAndThenGivenUp(t *testing.T) {
 	assert.ErrorIs(t, err, ErrOutcomeUnknown)
 	assert.ErrorContains(t, err, "timed out after 100ms")
 	assert.Equal(t, []int32{contextCallID, 0, pingCallID}, []int32{<-ids, <-ids, <-ids})
+}
+
+func TestSilentKDCIsNotBlamedOnTheServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		go func() {
+			in := bufio.NewReader(far)
+			_, _ = in.Discard(preambleSize)
+			_, _ = readFrame(in)
+			offer, _ := proto.Marshal(&rpcpb.Sasl{Step: rpcpb.Sasl_NEGOTIATE.Enum(), Offers: []*rpcpb.Sasl_Offer{{Method: new(methodKerberos)}}})
+			_, _ = far.Write(replyHeader{id: saslCallID, retry: absent}.appendFrame(nil, offer))
+		}()
+		_, err := ask(t.Context(), connect(t, ClientConfig{
+			Dial: func(context.Context, string, string) (net.Conn, error) { return near, nil },
+			Kerberos: func(ctx context.Context, _, _, _ string) (*kerberos.Session, error) {
+				<-ctx.Done()
+				return nil, errors.New("Cannot contact any KDC")
+			},
+		}, "server:1"), "echo", "")
+		assert.ErrorContains(t, err, "Cannot contact any KDC")
+		assert.NotErrorIs(t, err, ErrUnreachable)
+	})
 }
 
 func TestCancelledCallHasAnUnknownOutcomeOnlyOnceSent(t *testing.T) {

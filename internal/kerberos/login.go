@@ -22,6 +22,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 )
 
+const noKDC = "Cannot contact any KDC: check [realms] in krb5.conf, and the VPN"
+
 // Login says where a user's credentials are. They are read for each connection, so a long run picks up a fresh kinit,
 // and a keytab's tickets never expire in our hands.
 type Login struct {
@@ -59,7 +61,7 @@ func (l Login) Initiate(ctx context.Context, service, host string) (*Session, er
 	case got := <-done:
 		return got.session, got.err
 	case <-ctx.Done():
-		return nil, fmt.Errorf("the KDC did not answer: %w", ctx.Err())
+		return nil, fmt.Errorf("%s (%w)", noKDC, ctx.Err())
 	}
 }
 
@@ -163,7 +165,7 @@ func explain(err error) error {
 		{"KDC_ERR_PREAUTH_FAILED", "the KDC has another key than the keytab: export the keytab again"},
 		{"Decrypting_Error", "the KDC has another key than the keytab: export the keytab again"},
 		{"KRB_AP_ERR_TKT_EXPIRED", "the Kerberos ticket expired: run kinit"},
-		{"Networking_Error", "Cannot contact any KDC: check [realms] in krb5.conf, and the VPN"},
+		{"Networking_Error", noKDC},
 	} {
 		if strings.Contains(err.Error(), known[0]) {
 			return fmt.Errorf("%s (%w)", known[1], err)
