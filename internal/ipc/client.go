@@ -127,7 +127,7 @@ func (c *Client) CallRaw(ctx context.Context, method string, request []byte) ([]
 		if verdict == giveUp || c.life.Err() != nil {
 			return nil, retries.explain(err)
 		}
-		if verdict == tryNext && len(c.config.Addresses) > 1 {
+		if verdict == tryNext && len(c.config.Addresses) > 1 && ctx.Err() == nil {
 			c.server.CompareAndSwap(server, server+1)
 		}
 		if err := c.pause(ctx, retries.pause()); err != nil {

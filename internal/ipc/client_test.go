@@ -88,17 +88,18 @@ func TestSilentKDCIsNotBlamedOnTheServer(t *testing.T) {
 
 func TestCancelledCallHasAnUnknownOutcomeOnlyOnceSent(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	client := connect(t, ClientConfig{}, listen(t, func(_ context.Context, conn net.Conn) {
+	client := connect(t, ClientConfig{Dial: dialUnlessDown}, listen(t, func(_ context.Context, conn net.Conn) {
 		in := bufio.NewReader(conn)
 		_, _ = in.Discard(preambleSize)
 		_, _ = readFrame(in)
 		_, _ = readFrame(in)
 		cancel()
 		_, _ = io.Copy(io.Discard, in)
-	}))
+	}), downAddress)
 	_, err := ask(ctx, client, "echo", "")
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.ErrorIs(t, err, ErrOutcomeUnknown)
+	assert.Zero(t, client.server.Load(), "the server did nothing wrong")
 
 	_, err = ask(ctx, client, "echo", "")
 	assert.Equal(t, context.Canceled, err)
