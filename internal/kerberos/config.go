@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/jcmturner/gokrb5/v8/config"
@@ -23,11 +24,17 @@ func defaultConfigPath() string {
 // profile is krb5.conf with its includes merged in, which gokrb5 would skip without a word.
 type profile struct {
 	sections map[string][]string
-	defaults map[string]bool // the keys of [libdefaults], where the first value wins
+	defaults map[string]string // the keys of [libdefaults], where the first value wins
+}
+
+// settings are what gokrb5 reads of krb5.conf, and what it passes over.
+type settings struct {
+	*config.Config
+	cache string // where kinit writes, if that is set
 }
 
 // loadConfig reads a list of files, as KRB5_CONFIG may hold.
-func loadConfig(paths string) (*config.Config, error) {
+func loadConfig(paths string) (*settings, error) {
 	p := newProfile()
 	for _, path := range filepath.SplitList(paths) {
 		if err := p.addFile(path, 0); err != nil {
@@ -38,11 +45,13 @@ func loadConfig(paths string) (*config.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", paths, err)
 	}
-	return parsed, nil
+	uid := strconv.Itoa(os.Getuid())
+	expand := strings.NewReplacer("%{uid}", uid, "%{euid}", uid, "%{USERID}", uid, "%{TEMP}", os.TempDir())
+	return &settings{parsed, expand.Replace(p.defaults["default_ccache_name"])}, nil
 }
 
 func newProfile() *profile {
-	return &profile{sections: map[string][]string{}, defaults: map[string]bool{}}
+	return &profile{sections: map[string][]string{}, defaults: map[string]string{}}
 }
 
 func (p *profile) addFile(path string, depth int) error {
@@ -81,11 +90,13 @@ func (p *profile) add(text string, include func(path string) error) error {
 // takesDefault drops repeated keys, and dns_canonicalize_hostname, whose value "fallback" gokrb5 rejects. Hadoop's
 // servers say their own names, so the key is of no use here.
 func (p *profile) takesDefault(line string) bool {
-	key, _, _ := strings.Cut(line, "=")
+	key, value, _ := strings.Cut(line, "=")
 	key = strings.TrimSpace(key)
-	repeated := p.defaults[key]
-	p.defaults[key] = true
-	return !repeated && key != "dns_canonicalize_hostname"
+	if _, repeated := p.defaults[key]; repeated {
+		return false
+	}
+	p.defaults[key] = strings.TrimSpace(value)
+	return key != "dns_canonicalize_hostname"
 }
 
 // includeDir passes over editors' and package managers' copies, as MIT Kerberos does.

@@ -1,18 +1,22 @@
 package kerberos
 
 import (
+	"encoding/binary"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/jcmturner/gokrb5/v8/crypto"
 	"github.com/jcmturner/gokrb5/v8/gssapi"
+	"github.com/jcmturner/gokrb5/v8/iana/errorcode"
 	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
 	"github.com/jcmturner/gokrb5/v8/iana/keyusage"
 	"github.com/jcmturner/gokrb5/v8/keytab"
+	"github.com/jcmturner/gokrb5/v8/messages"
 	"github.com/jcmturner/gokrb5/v8/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,6 +79,39 @@ func TestUnusableCredentialsAreNamed(t *testing.T) {
 	principal, _, err := Login{Config: config, Keytab: alice}.Whoami()
 	require.NoError(t, err)
 	assert.Equal(t, "alice@A.TEST", principal)
+}
+
+// expiredCache is a ticket cache of version 4, with a ticket for alice@A.TEST that ended in 1970.
+func expiredCache() string {
+	number := func(n int) string { return string(binary.BigEndian.AppendUint32(nil, uint32(n))) }
+	principal := func(parts ...string) string {
+		encoded := number(1) + number(len(parts))
+		for _, text := range append([]string{"A.TEST"}, parts...) {
+			encoded += number(len(text)) + text
+		}
+		return encoded
+	}
+	const keyTimesFlagsAndEmptyLists = 6 + 16 + 5 + 16
+	return "\x05\x04\x00\x00" + principal("alice") + principal("alice") + principal("krbtgt", "A.TEST") + strings.Repeat("\x00", keyTimesFlagsAndEmptyLists)
+}
+
+func TestTheCacheThatKinitWritesIsFound(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "cc_"+strconv.Itoa(os.Getuid()), expiredCache())
+	for name, cause := range map[string]string{
+		"KEYRING:persistent:%{uid}":               "of the kind KEYRING; set KRB5CCNAME",
+		"FILE:" + filepath.Join(dir, "cc_%{uid}"): "expired at",
+	} {
+		realms, err := loadConfig(write(t, dir, "krb5.conf", "[libdefaults]\ndefault_ccache_name = "+name))
+		require.NoError(t, err)
+		_, err = realms.fromDefaultCache(filepath.Join(dir, "absent"))
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestClockSkewComesWithItsCure(t *testing.T) {
+	refusal := messages.NewKRBError(types.PrincipalName{}, "A.TEST", errorcode.KRB_AP_ERR_SKEW, "")
+	assert.ErrorContains(t, explain(refusal), "set this machine's clock")
 }
 
 func testSession() *Session {

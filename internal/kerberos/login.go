@@ -89,9 +89,28 @@ func (l Login) client() (*client.Client, error) {
 	case err != nil:
 		return nil, err
 	case l.Keytab != "":
-		return l.fromKeytab(realms)
+		return l.fromKeytab(realms.Config)
+	case l.Cache != "":
+		return realms.fromCache(l.Cache)
 	}
-	return l.fromCache(realms)
+	return realms.fromDefaultCache(javaCache())
+}
+
+// javaCache is where Hadoop looks for a ticket, and where Java's kinit writes.
+func javaCache() string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(os.Getenv("USERPROFILE"), "krb5cc_"+os.Getenv("USERNAME"))
+	}
+	return "/tmp/krb5cc_" + strconv.Itoa(os.Getuid())
+}
+
+// fromDefaultCache goes on to the cache of krb5.conf, since running kinit would never fill the usual one.
+func (s *settings) fromDefaultCache(usual string) (*client.Client, error) {
+	user, err := s.fromCache(usual)
+	if err != nil && s.cache != "" {
+		return s.fromCache(s.cache)
+	}
+	return user, err
 }
 
 func (l Login) fromKeytab(realms *config.Config) (*client.Client, error) {
@@ -120,8 +139,8 @@ func (l Login) fromKeytab(realms *config.Config) (*client.Client, error) {
 	return client.NewWithKeytab(name, realm, keys, realms, client.DisablePAFXFAST(true)), nil
 }
 
-func (l Login) fromCache(realms *config.Config) (*client.Client, error) {
-	path, err := cachePath(l.Cache)
+func (s *settings) fromCache(name string) (*client.Client, error) {
+	path, err := cachePath(name)
 	if err != nil {
 		return nil, err
 	}
@@ -137,16 +156,12 @@ func (l Login) fromCache(realms *config.Config) (*client.Client, error) {
 	} else if time.Now().After(ticket.EndTime) {
 		return nil, fmt.Errorf("the Kerberos ticket in %s expired at %s; run kinit", path, ticket.EndTime.Format(time.DateTime))
 	}
-	return client.NewFromCCache(cache, realms, client.DisablePAFXFAST(true))
+	return client.NewFromCCache(cache, s.Config, client.DisablePAFXFAST(true))
 }
 
 func cachePath(name string) (string, error) {
 	kind, path, hasKind := strings.Cut(name, ":")
 	switch {
-	case name == "" && runtime.GOOS == "windows": // where Java's kinit writes
-		return filepath.Join(os.Getenv("USERPROFILE"), "krb5cc_"+os.Getenv("USERNAME")), nil
-	case name == "":
-		return "/tmp/krb5cc_" + strconv.Itoa(os.Getuid()), nil
 	case !hasKind || len(kind) == 1 || strings.ContainsAny(kind, `/\`):
 		return name, nil
 	case kind == "FILE":
