@@ -10,6 +10,7 @@ import (
 	"net"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
@@ -49,7 +50,9 @@ type options struct {
 	log          io.Writer
 	onProgress   func(mapreduce.Status)
 	mimicWindows bool
-	goos         string
+
+	goos          string
+	masterTimeout time.Duration
 }
 
 // WithUser submits as the named user, and not as conf.User.
@@ -75,7 +78,8 @@ func MimicWindowsClient() Option { return func(o *options) { o.mimicWindows = tr
 
 // New makes a client of the cluster that site describes. Its mapreduce.framework.name chooses between yarn and local.
 func New(site *conf.Conf, chosen ...Option) (*Client, error) {
-	c := &Client{site: site.Clone(), options: options{dial: new(net.Dialer).DialContext, goos: runtime.GOOS}, host: sync.OnceValues(thisHost)}
+	c := &Client{site: site.Clone(), host: sync.OnceValues(thisHost)}
+	c.options = options{dial: new(net.Dialer).DialContext, goos: runtime.GOOS, masterTimeout: masterTimeout}
 	for _, option := range chosen {
 		option(&c.options)
 	}

@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/submitter"
 )
@@ -47,6 +49,23 @@ func TestKill(t *testing.T) {
 		assert.Empty(f, f.names("out"))
 		assert.NoError(f, handle.Kill(f.Context()))
 	})
+}
+
+func TestAMasterThatHangsIsKilledByTheResourceManager(t *testing.T) {
+	f := onEmulator(t, nil)
+	job, started := f.stuckJob()
+	handle, err := f.client(submitter.WithMasterTimeout(10*time.Millisecond)).Submit(t.Context(), job)
+	require.NoError(t, err)
+	started()
+	for _, call := range []string{"getJobReport", "killJob"} {
+		f.cluster.Inject(emulator.Fault{Op: call, Delay: time.Hour})
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	require.NoError(t, handle.Kill(ctx))
+	status, err := handle.Status(ctx)
+	require.NoError(t, err)
+	assert.Equal(t, mapreduce.JobKilled, status.State)
 }
 
 func TestRunKillsALocalJobWhenItsContextEnds(t *testing.T) {

@@ -27,6 +27,8 @@ const (
 
 	// connectTimeout is short because masters often sit behind a firewall, and the ResourceManager can stand in.
 	connectTimeout = 3 * time.Second
+	// masterTimeout is short so that a master that hangs, which is when users kill a job, does not hold up the kill.
+	masterTimeout = 10 * time.Second
 )
 
 // errNoMaster says that only the ResourceManager knows the job: its master has not registered, or did not end well.
@@ -118,7 +120,7 @@ func (y *yarnRun) connect(ctx context.Context) (*yarn.ApplicationReport, error) 
 	case report.State != yarn.StateRunning || report.RPCPort <= 0 || y.settings.Reader().Bool("mapreduce.job.am-access-disabled", false):
 		return &report, errNoMaster
 	}
-	config := ipc.ClientConfig{Protocol: masterProtocol, Name: "the job's master"}
+	config := ipc.ClientConfig{Protocol: masterProtocol, Name: "the job's master", ReplyTimeout: y.masterTimeout}
 	if clientToken, err := token.Parse(report.ClientToken); err == nil { // there is none without Kerberos
 		config.Token = &clientToken
 	}
