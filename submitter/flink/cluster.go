@@ -12,12 +12,16 @@ import (
 
 	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/ipc"
 	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
 
 const (
 	// patience is how long an application may wait for its container before the log says why.
 	patience = 3 * time.Second
+
+	// restartTimeout is how long the ResourceManager may be away before a wait gives up.
+	restartTimeout = 30 * time.Second
 
 	// cleanUpTimeout bounds the tidying that goes on after the caller's context has ended.
 	cleanUpTimeout = 10 * time.Second
@@ -56,9 +60,25 @@ func (c *Client) Connect(address string) (*Cluster, error) {
 	return &Cluster{URL: "http://" + address, client: c}, refuseUnsupported(c.config)
 }
 
+// await is the ResourceManager's Await, but outlasts its restart.
+func (c *Cluster) await(ctx context.Context, done func(yarn.ApplicationReport) bool) (report yarn.ApplicationReport, err error) {
+	answered := time.Now()
+	err = poll(ctx, func() (bool, error) {
+		report, err = c.client.rm.Await(ctx, c.ID, func(r yarn.ApplicationReport) bool {
+			answered = time.Now()
+			return done(r)
+		})
+		if away := errors.Is(err, ipc.ErrUnreachable) || errors.Is(err, ipc.ErrOutcomeUnknown); away && time.Since(answered) < restartTimeout {
+			return false, nil
+		}
+		return true, err
+	})
+	return report, err
+}
+
 func (c *Cluster) awaitRunning(ctx context.Context) error {
 	var said string
-	report, err := c.client.rm.Await(ctx, c.ID, func(r yarn.ApplicationReport) bool {
+	report, err := c.await(ctx, func(r yarn.ApplicationReport) bool {
 		if r.State == yarn.StateAccepted && r.Diagnostics != said && r.Launched.IsZero() && time.Since(r.Started) > patience {
 			said = r.Diagnostics
 			c.client.logf("Waiting for YARN: %s", said)
@@ -93,9 +113,12 @@ func (c *Cluster) Wait(ctx context.Context) error {
 	if c.ID == (yarn.ApplicationID{}) {
 		return errors.New("the cluster's YARN application is not known")
 	}
-	report, err := c.client.rm.Await(ctx, c.ID, func(yarn.ApplicationReport) bool { return false })
-	if err != nil || report.FinalStatus == yarn.FinalSucceeded {
-		return err
+	report, err := c.await(ctx, func(yarn.ApplicationReport) bool { return false })
+	if err != nil {
+		return fmt.Errorf("%s may still be running: %w", c.ID, err)
+	}
+	if report.FinalStatus == yarn.FinalSucceeded {
+		return nil
 	}
 	failure := doctor.Explain(c.client.failure(ctx, report, false), c.client.site)
 	if report.State != yarn.StateFinished && c.staging != nil { // the JobManager had no chance to remove it

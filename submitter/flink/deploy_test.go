@@ -90,6 +90,15 @@ func TestFailedJobIsNoSuccess(t *testing.T) {
 	assert.Equal(t, yarn.FinalFailed, failed.Report.FinalStatus)
 }
 
+func TestWaitOutlastsAResourceManagerThatIsAway(t *testing.T) {
+	d := newDistribution(t, "2.2.1")
+	yarnCluster, _ := stubbed(t, emulator.Finishes)
+	cluster, err := d.client(t, yarnCluster.Conf(), nil).RunApplication(t.Context(), d.job)
+	require.NoError(t, err)
+	yarnCluster.Inject(emulator.Fault{Op: "getApplicationReport", DropReply: true, Times: 5})
+	assert.NoError(t, cluster.Wait(t.Context()))
+}
+
 func TestWindowsClientFailsWithTheJVMsMessageAndLeavesNothing(t *testing.T) {
 	yarnCluster, files := stubbed(t, emulator.Runs)
 	_, err := newDistribution(t, "1.14.4").client(t, yarnCluster.Conf(), nil, flink.MimicWindowsClient()).StartSession(t.Context())
