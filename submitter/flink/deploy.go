@@ -138,7 +138,9 @@ func (c *Client) checkQueue(ctx context.Context, name string) error {
 		return nil
 	}
 	root, err := c.rm.Queue(ctx, "root")
-	if err != nil || root == nil {
+	if errors.Is(err, errors.ErrUnsupported) { // over HTTP, only the Capacity Scheduler's queues can be listed
+		return nil
+	} else if err != nil || root == nil {
 		return err
 	}
 	var leaves []string

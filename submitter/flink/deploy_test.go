@@ -3,6 +3,11 @@ package flink_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -120,6 +125,23 @@ func TestRequestsBeyondTheClusterAreRefusedBeforeAnyUpload(t *testing.T) {
 	_, err := files.Stat(t.Context(), files.Home().Join(".flink"))
 	assert.ErrorIs(t, err, os.ErrNotExist)
 	assert.Empty(t, yarnCluster.Submissions())
+}
+
+func TestAFairSchedulersQueueIsLeftToTheClusterOverHTTP(t *testing.T) {
+	yarnCluster, _ := stubbed(t, emulator.Runs)
+	const webKey = "yarn.resourcemanager.webapp.address"
+	site, routes := yarnCluster.Conf(), http.NewServeMux()
+	behind := &url.URL{Scheme: "http", Host: site.Get(webKey)}
+	routes.Handle("/", &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(behind) }})
+	routes.HandleFunc("/ws/v1/cluster/scheduler", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"scheduler":{"schedulerInfo":{"type":"fairScheduler"}}}`)
+	})
+	fair := httptest.NewServer(routes)
+	defer fair.Close()
+	site.Set(webKey, fair.Listener.Addr().String())
+	site.Set("bobbin.transport", "http")
+	_, err := newDistribution(t, "1.20.3").client(t, site, []string{"yarn.application.queue=default"}).StartSession(t.Context())
+	assert.NoError(t, err)
 }
 
 // interruptAt cancels when the log reaches a step.
