@@ -94,6 +94,9 @@ func New(site *conf.Conf, config *Config, choices ...Option) (*Client, error) {
 	return c, nil
 }
 
+// Conf returns a copy of the Hadoop configuration that the client uses, with Flink's keys laid over it.
+func (c *Client) Conf() *conf.Conf { return c.site.Clone() }
+
 // Close ends the client's connections. Its clusters run on.
 func (c *Client) Close() error {
 	c.web.CloseIdleConnections()

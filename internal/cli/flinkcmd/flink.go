@@ -54,7 +54,6 @@ type invocation struct {
 	cmd    *cobra.Command
 	given  parsed
 	config *flink.Config
-	site   *conf.Conf
 	client *flink.Client
 }
 
@@ -104,10 +103,11 @@ func (i *invocation) load() (err error) {
 	if i.given.has("detached") || i.given.has("yarndetached") {
 		i.config.Set("execution.attached", "false")
 	}
-	if i.site, err = loadSite(i.config); err != nil {
+	site, err := loadSite(i.config)
+	if err != nil {
 		return err
 	}
-	i.client, err = flink.New(i.site, i.config, options...)
+	i.client, err = flink.New(site, i.config, options...)
 	return err
 }
 

@@ -108,6 +108,17 @@ func TestSessionIsRememberedUntilItIsStopped(t *testing.T) {
 	assert.ErrorContains(t, err, "say how to run the job")
 }
 
+func TestFirstLineNamesTheClusterThatFlinksKeysChose(t *testing.T) {
+	newShell(t, emulator.Runs)
+	var stderr strings.Builder
+	cmd := Command()
+	cmd.SetArgs([]string{"session", "--dry-run", "-Dflink.yarn.resourcemanager.address=other.invalid:8032"})
+	cmd.SetOut(io.Discard)
+	cmd.SetErr(&stderr)
+	require.NoError(t, cmd.ExecuteContext(t.Context()))
+	assert.Contains(t, stderr.String(), "Running on YARN at other.invalid:8032 ")
+}
+
 func TestDryRunSubmitsNothingAndHidesSecrets(t *testing.T) {
 	s := newShell(t, emulator.Runs)
 	stdout, err := s.run("", "session", "--dry-run", "-Dcontainerized.master.env.DB_PASSWORD=hunter2", "-Denv.java.opts.all=-Dpassword=hunter2")

@@ -162,7 +162,7 @@ func (i *invocation) run() error {
 
 // announce says where the job runs, and what chose that.
 func (i *invocation) announce(mode flink.Mode) {
-	submitting.AnnounceYARN(i.cmd.ErrOrStderr(), i.site, targetKey+" is "+string(mode))
+	submitting.AnnounceYARN(i.cmd.ErrOrStderr(), i.client.Conf(), targetKey+" is "+string(mode))
 }
 
 func (i *invocation) dryRun(mode flink.Mode, job flink.Job) error {
@@ -171,7 +171,7 @@ func (i *invocation) dryRun(mode flink.Mode, job flink.Job) error {
 	if err != nil {
 		return err
 	}
-	return submitting.PrintSubmission(i.cmd.OutOrStdout(), i.site, submission, i.given.has("json"))
+	return submitting.PrintSubmission(i.cmd.OutOrStdout(), i.client.Conf(), submission, i.given.has("json"))
 }
 
 func (i *invocation) follow(cluster *flink.Cluster) error {
