@@ -17,7 +17,7 @@ func ExampleJob_Conf() {
 	}
 	defer files.Close()
 
-	job := mapreduce.Job{Input: []string{"logs"}, Output: "errors", Code: mapreduce.Streaming{Mapper: "grep ERROR"}}
+	job := mapreduce.Job{Input: []string{"logs"}, Output: "errors", Code: mapreduce.Streaming{Mapper: "sed -n /ERROR/p"}}
 	settings, err := job.Conf(site, files)
 	if err != nil {
 		log.Fatal(err)
@@ -26,5 +26,5 @@ func ExampleJob_Conf() {
 	fmt.Println(settings.Get("stream.map.streamprocessor"))
 	// Output:
 	// hdfs://namenode:8020/user/ada/logs
-	// grep+ERROR
+	// sed+-n+%2FERROR%2Fp
 }
