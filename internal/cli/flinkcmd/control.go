@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bobbin/bobbin/internal/cli/command"
 	"github.com/bobbin/bobbin/submitter/flink"
 )
 
@@ -75,7 +76,7 @@ func (i *invocation) section(heading, none string, jobs []flink.JobStatus) []fli
 	slices.SortStableFunc(jobs, func(a, b flink.JobStatus) int { return strings.Compare(a.State, b.State) })
 	i.sayf("%s", heading)
 	for _, job := range jobs {
-		i.sayf("%s : %s : %s (%s)", job.Started.Format("02.01.2006 15:04:05"), job.ID, job.Name, job.State)
+		i.sayf("%s : %s : %s (%s)", job.Started.Format("02.01.2006 15:04:05"), job.ID, command.Printable(job.Name), job.State)
 	}
 	i.sayf("%s", strings.Repeat("-", len(heading)))
 	return jobs

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -78,6 +80,16 @@ func TestApplicationModeClaimsOnlyWhatItKnows(t *testing.T) {
 	stdout, err := s.run("", "cancel", jobs[0].ID, "-yid", deployed.ApplicationID)
 	require.NoError(t, err)
 	assert.Contains(t, stdout, "Cancelled job "+jobs[0].ID)
+}
+
+func TestAJobsNameCannotSteerTheTerminal(t *testing.T) {
+	jobManager := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"jobs":[{"name":"a\u001b[2J\nb","state":"RUNNING"}]}`)
+	}))
+	defer jobManager.Close()
+	stdout, err := newShell(t, emulator.Runs).run("", "list", "-m", jobManager.Listener.Addr().String())
+	require.NoError(t, err)
+	assert.Contains(t, stdout, "a?[2J?b (RUNNING)")
 }
 
 func TestWaitExitsAsTheJobEnded(t *testing.T) {
