@@ -1,6 +1,7 @@
 package workdir
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
@@ -66,10 +67,20 @@ func (s *Shared) handOver(entry os.DirEntry) error {
 	if err != nil || !info.Mode().IsRegular() {
 		return err
 	}
+	return copyOver(made, target, info.Mode())
+}
+
+// copyOver replaces target as a rename would: a task may have put a new file in place of the link, as sed -i does.
+func copyOver(made, target string, mode os.FileMode) error {
 	file, err := os.Open(made)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return save(file, target, info.Mode())
+	beside := filepath.Join(filepath.Dir(target), ".bobbin-"+rand.Text())
+	defer os.Remove(beside)
+	if err := save(file, beside, mode); err != nil {
+		return err
+	}
+	return os.Rename(beside, target)
 }
