@@ -88,6 +88,23 @@ func TestAMastersTokensOpenItsNode(t *testing.T) {
 	assert.Contains(t, report.Diagnostics, "timed out")
 }
 
+func TestNoLogsAreAwaitedOfAContainerThatNeverStarted(t *testing.T) {
+	t.Parallel()
+	c := emulator.StartT(t, emulator.Config{})
+	id, master := registerUnmanaged(t, c, "")
+	var answer yarnpb.AllocateResponse
+	ask := &yarnpb.ResourceRequest{Location: new("*"), Resource: yarnwire.Resource(yarn.Resource{MemoryMB: 1}), Containers: new(int32(1))}
+	require.NoError(t, master.Call(t.Context(), "allocate", &yarnpb.AllocateRequest{Asks: []*yarnpb.ResourceRequest{ask}}, &answer))
+	require.Len(t, answer.Allocated, 1)
+
+	rm := yarnClient(t, c)
+	require.NoError(t, rm.Kill(t.Context(), id, ""))
+
+	report, err := rm.Report(t.Context(), id)
+	require.NoError(t, err)
+	assert.Equal(t, yarn.LogsSucceeded, report.LogStatus)
+}
+
 func TestSubmissionsAreCopiesOfWhatArrived(t *testing.T) {
 	t.Parallel()
 	c := emulator.StartT(t, emulator.Config{})

@@ -63,8 +63,9 @@ type Node interface {
 	Stop(id yarn.ContainerID, exitStatus int, diagnostics string) bool
 	// Signal sends a running container OUTPUT_THREAD_DUMP, GRACEFUL_SHUTDOWN or FORCEFUL_SHUTDOWN.
 	Signal(id yarn.ContainerID, signal string)
-	// ApplicationEnded lets the node aggregate the application's logs and drop its files.
-	ApplicationEnded(yarn.ApplicationID)
+	// ApplicationEnded lets the node aggregate the application's logs and drop its files. It reports false if no
+	// container of it was ever started here, in which case no LogsAggregated follows.
+	ApplicationEnded(yarn.ApplicationID) bool
 	// ApplicationForgotten lets the node drop the application's logs and records too.
 	ApplicationForgotten(yarn.ApplicationID)
 }

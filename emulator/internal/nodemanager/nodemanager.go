@@ -139,12 +139,14 @@ func (n *NodeManager) Signal(id yarn.ContainerID, signal string) {
 }
 
 // ApplicationEnded implements env.Node.
-func (n *NodeManager) ApplicationEnded(id yarn.ApplicationID) {
+func (n *NodeManager) ApplicationEnded(id yarn.ApplicationID) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if app := n.applications[id]; app != nil {
+	app := n.applications[id]
+	if app != nil {
 		app.end()
 	}
+	return app != nil
 }
 
 // ApplicationForgotten implements env.Node.

@@ -95,7 +95,9 @@ func (rm *ResourceManager) carryOut(effect scheduler.Effect) {
 	case scheduler.ApplicationEnded:
 		rm.env.Log.Info("application ended", "id", effect.ID)
 		for _, node := range effect.Nodes {
-			rm.nodes[node].ApplicationEnded(effect.ID)
+			if !rm.nodes[node].ApplicationEnded(effect.ID) {
+				rm.scheduler.LogsAggregated(effect.ID, node, true) // there are none to wait for
+			}
 		}
 	case scheduler.ApplicationForgotten:
 		rm.records.forget(effect.ID)
