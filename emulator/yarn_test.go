@@ -105,6 +105,28 @@ func TestNoLogsAreAwaitedOfAContainerThatNeverStarted(t *testing.T) {
 	assert.Equal(t, yarn.LogsSucceeded, report.LogStatus)
 }
 
+func TestApplicationsThatEndTogetherBothHaveTheirLogs(t *testing.T) {
+	t.Parallel()
+	slowLogRoot := emulator.Fault{Op: "setPermission", Delay: 100 * time.Millisecond, Times: 1}
+	c := emulator.StartT(t, emulator.Config{Faults: []emulator.Fault{slowLogRoot}})
+	rm, err := yarn.NewClient(c.Conf(), yarn.WithUser("not-the-superuser"))
+	require.NoError(t, err)
+	defer rm.Close()
+	for range 2 {
+		_, err := submitTo(t, rm, yarn.Submission{Resource: yarn.Resource{MemoryMB: 1}, Master: yarn.LaunchContext{Commands: []string{"%JAVA_HOME%"}}})
+		require.NoError(t, err)
+		require.Eventually(t, func() bool { return c.Faults()[0].Fired() == 1 }, time.Minute, time.Millisecond)
+	}
+	for _, submission := range c.Submissions() {
+		var report yarn.ApplicationReport
+		require.Eventually(t, func() bool {
+			report, _ = rm.Report(t.Context(), submission.ID)
+			return report.LogStatus == yarn.LogsSucceeded || report.LogStatus == yarn.LogsFailed
+		}, time.Minute, time.Millisecond)
+		assert.Equal(t, yarn.LogsSucceeded, report.LogStatus)
+	}
+}
+
 func TestSubmissionsAreCopiesOfWhatArrived(t *testing.T) {
 	t.Parallel()
 	c := emulator.StartT(t, emulator.Config{})

@@ -99,8 +99,10 @@ func (a *application) uploadLogs(ctx context.Context) error {
 	return files.Replace(ctx, unfinished, dir.Join(name))
 }
 
-// makeLogRoot acts as the NodeManager's own user.
+// makeLogRoot acts as the NodeManager's own user. No other upload may find the folder before it is open to all.
 func (n *NodeManager) makeLogRoot(ctx context.Context, root fs.Path) error {
+	n.machine.logRootMu.Lock()
+	defer n.machine.logRootMu.Unlock()
 	files, err := n.env.Files(n.env.Site(), n.env.User)
 	if err != nil {
 		return err

@@ -30,6 +30,8 @@ type Machine struct {
 
 	siteMu      sync.Mutex
 	siteAddress env.Address
+
+	logRootMu sync.Mutex
 }
 
 // NewMachine takes Hadoop from a list of jars, or else from hadoopHome. With neither, it is a described one.
