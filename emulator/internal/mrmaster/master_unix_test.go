@@ -174,3 +174,24 @@ func TestWhatTheEngineCannotDoIsLeftToTheRealMaster(t *testing.T) {
 	require.Error(t, err)
 	assert.Regexp(t, "leaves this job to MRAppMaster.*com.example.Own", f.report().Diagnostics)
 }
+
+func TestTheRealMasterGetsNoLocalPathWithoutASharedDisk(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "in"), []byte("a\n"), 0o644))
+	for name, test := range map[string]struct {
+		shared              bool
+		input, output, want string
+	}{
+		"input":  {false, "file:" + dir + "/in", "/out", "File file:" + dir + "/in does not exist"},
+		"output": {false, "/in", "file:" + dir + "/out", "Mkdirs failed to create file:" + dir + "/out"},
+		"shared": {true, "file:" + dir + "/in", "/out", "leaves this job to MRAppMaster"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := start(t, emulator.Config{SharedDisk: test.shared}, mapreduce.Streaming{Mapper: "cat"})
+			f.job.Input, f.job.Output = []string{test.input}, test.output
+			f.job.Reducers, f.job.Settings["mapred.partitioner.class"] = 2, "com.example.Own"
+			_, err := f.client.Run(t.Context(), f.job)
+			assert.ErrorContains(t, err, test.want)
+		})
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,7 +49,7 @@ func readStaged(ctx context.Context, e *env.Env, launched *env.Launched) (*stage
 		return nil, err
 	}
 	if err := checkSupported(s.conf); err != nil {
-		return nil, err
+		return s.leave(ctx, e, launched.User, err)
 	}
 	if err := reachScheduler(ctx, e, s.conf); err != nil {
 		return nil, err
@@ -58,7 +59,27 @@ func readStaged(ctx context.Context, e *env.Env, launched *env.Launched) (*stage
 	}
 	s.initErr = s.init(ctx, launched)
 	if errors.Is(s.initErr, errors.ErrUnsupported) {
-		return nil, errors.Join(s.initErr, s.files.Close())
+		return s.leave(ctx, e, launched.User, errors.Join(s.initErr, s.files.Close()))
+	}
+	return s, nil
+}
+
+// leave hands a job to the real master, unless it has a file: input or output that a node lacks. Real tasks would find
+// that on this machine and succeed, so the job stays here to fail.
+func (s *staged) leave(ctx context.Context, e *env.Env, user string, unsupported error) (_ *staged, err error) {
+	inputs, _ := mapreduce.InputPaths(s.conf)
+	input := slices.IndexFunc(inputs, func(path fs.Path) bool { return path.Scheme == "file" })
+	output, _ := fs.ParsePath(s.conf.Get("mapreduce.output.fileoutputformat.outputdir"))
+	if e.SharedDisk || input < 0 && output.Scheme != "file" {
+		return nil, unsupported
+	}
+	if s.files, err = e.Files(s.conf, user); err != nil {
+		return nil, err
+	}
+	if output.Scheme == "file" {
+		s.initErr = s.files.Mkdirs(ctx, output, 0)
+	} else {
+		_, s.initErr = s.files.Stat(ctx, inputs[input])
 	}
 	return s, nil
 }
