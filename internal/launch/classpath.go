@@ -160,15 +160,27 @@ func (c *ClassPath) addReferences(dir, references string) {
 	}
 }
 
-// clientOnly returns an entry that only this machine has, if there is one.
-func (c *ClassPath) clientOnly() string {
-	for _, entry := range c.Entries {
-		name := strings.TrimSuffix(entry, "*")
-		if area, _ := c.disk.locate(name); area == absent && path.IsAbs(name) && name != c.disk.node.Variables["HADOOP_CONF_DIR"] {
-			if _, err := os.Stat(name); err == nil && path.Clean(name) != c.disk.workDir {
-				return entry
-			}
+// isClientOnly reports whether an entry names files that this machine has and a node does not.
+func (c *ClassPath) isClientOnly(entry string) bool {
+	name := strings.TrimSuffix(entry, "*")
+	if area, _ := c.disk.locate(name); area != absent || !path.IsAbs(name) {
+		return false
+	}
+	for _, own := range []string{c.disk.workDir, c.disk.node.Variables["HADOOP_CONF_DIR"], c.disk.node.Root} {
+		if _, ok := Within(own, name); ok {
+			return false
 		}
 	}
-	return ""
+	_, err := os.Stat(name)
+	return err == nil
+}
+
+// Hint explains why a class that this machine has may not be found, and is empty if there is no such reason.
+func (c *ClassPath) Hint() string {
+	at := slices.IndexFunc(c.Entries, c.isClientOnly)
+	if at < 0 {
+		return ""
+	}
+	return "the class path names " + c.Entries[at] + ", which this machine has but a node does not; " +
+		"ship it as a resource, or start the emulator with --shared-disk"
 }

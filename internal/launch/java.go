@@ -114,9 +114,6 @@ func (j *Java) load() error {
 }
 
 func (j *Java) explained(failure *Failure) *Failure {
-	if entry := j.ClassPath.clientOnly(); entry != "" {
-		failure.Hint = "the class path names " + entry + ", which this machine has but a node does not; " +
-			"ship it as a resource, or start the emulator with --shared-disk"
-	}
+	failure.Hint = j.ClassPath.Hint()
 	return failure
 }

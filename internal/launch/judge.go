@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -31,6 +32,19 @@ func (v *Verdict) QuickenMapReduce() {
 	if v.Starts() && (v.Java.MainClass == MapReduceMaster || v.Java.MainClass == MapReduceTask) {
 		command := &v.Script.lines[len(v.Script.lines)-1].text
 		*command = strings.Replace(*command, "/bin/java ", "/bin/java -XX:TieredStopAtLevel=1 ", 1)
+	}
+}
+
+// HideClientFiles takes out of CLASSPATH what only this machine has. A real JVM would find classes there that a job
+// has not shipped.
+func (v *Verdict) HideClientFiles() {
+	if !v.Starts() {
+		return
+	}
+	entries := strings.Split(v.Environment["CLASSPATH"], ":")
+	if kept := slices.DeleteFunc(slices.Clone(entries), v.Java.ClassPath.isClientOnly); len(kept) < len(entries) {
+		text := exportLine("CLASSPATH", escape(strings.Join(kept, ":"))) + " # bobbin: without what a node would lack"
+		v.Script.lines = slices.Insert(v.Script.lines, len(v.Script.lines)-1, line{text, housekeeping})
 	}
 }
 

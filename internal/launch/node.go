@@ -19,6 +19,8 @@ type Node struct {
 	AdminEnv map[string]string
 	// SharedDisk lets class paths reach this machine's files outside the container and the Software.
 	SharedDisk bool
+	// Root is the folder on this machine in which the node keeps its files, if it has one.
+	Root string
 }
 
 // Settings are a node's site files.

@@ -94,6 +94,7 @@ func (c *container) run() (exit, error) {
 	machine := c.node.machine
 	verdict := machine.verdict(c.describe(c.Launch.Commands, c.Launch.Environment))
 	verdict.QuickenMapReduce()
+	verdict.HideClientFiles()
 	if c.Judged != nil {
 		c.Judged(c.ID, verdict)
 	}

@@ -76,7 +76,7 @@ func (m *Machine) findSoftware() (err error) {
 	software.Variables["YARN_CONF_DIR"] = m.nodePath("conf")
 	software.OtherHomes = append(software.OtherHomes, m.env.Conf.Reader().Strings(OtherHomesKey)...)
 	m.judge = launch.NewNode(software, m.env.Conf)
-	m.judge.SharedDisk = m.env.SharedDisk
+	m.judge.SharedDisk, m.judge.Root = m.env.SharedDisk, m.nodeRoot
 	return nil
 }
 

@@ -42,7 +42,9 @@ func (c *container) runProcess(verdict *launch.Verdict, reasons []string) (exit,
 	}
 	ended := exit{code: proctree.ExitCode(cmd.ProcessState)}
 	if ended.code != 0 && c.missedAClass() {
-		ended.hint = c.node.machine.missingHadoop()
+		if ended.hint = c.node.machine.missingHadoop(); ended.hint == "" && verdict.Java != nil {
+			ended.hint = verdict.Java.ClassPath.Hint()
+		}
 	}
 	return ended, nil
 }

@@ -36,6 +36,23 @@ func TestContainerGetsOnlyTheWhitelist(t *testing.T) {
 	assert.NotContains(t, b.log("stdout"), "SECRET_KEY")
 }
 
+func TestARealJVMGetsNoClassPathEntryOfTheClient(t *testing.T) {
+	java := filepath.Join(t.TempDir(), "java")
+	require.NoError(t, os.WriteFile(java, []byte("#!/bin/sh\necho \"$CLASSPATH\"\n"), 0o700))
+	unshipped := t.TempDir()
+	for _, shared := range []bool{false, true} {
+		b, context := newBench(t, nil), shell(java+" jdk.Main ><LOG_DIR>/stdout")
+		b.env.SharedDisk = shared
+		context.Environment = map[string]string{"CLASSPATH": unshipped + ":$PWD:$HADOOP_CONF_DIR/:$LOCAL_DIRS:lib/*:" + unshipped + "/*"}
+		require.Equal(t, outcome{}, b.run(context))
+		if shared {
+			assert.Contains(t, b.log("stdout"), unshipped)
+		} else {
+			assert.Regexp(t, `^[^:]*_000001:[^:]*/conf/:[^:]*/application_1_0001:lib/\*\n$`, b.log("stdout"))
+		}
+	}
+}
+
 func TestExitCodes(t *testing.T) {
 	b := newBench(t, nil)
 	ended := b.run(shell("no-such-command"))
