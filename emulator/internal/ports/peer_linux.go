@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,7 +16,7 @@ import (
 func checkPeer(conn net.Conn) error {
 	owner, err := socketOwner(conn.RemoteAddr().(*net.TCPAddr).AddrPort(), conn.LocalAddr().(*net.TCPAddr).AddrPort())
 	switch {
-	case errors.Is(err, errors.ErrUnsupported):
+	case errors.Is(err, errors.ErrUnsupported), errors.Is(err, errNoOwner) && kernelIsBlind():
 		return nil
 	case err != nil:
 		return err
@@ -23,6 +24,23 @@ func checkPeer(conn net.Conn) error {
 		return fmt.Errorf("it comes from OS user %d, and the cluster belongs to user %d", owner, os.Geteuid())
 	}
 	return nil
+}
+
+// kernelIsBlind reports whether not even a connection that is surely open is found. A kernel built without tcp_diag, as
+// small virtual machines have, answers for every socket as it would for one that is gone.
+func kernelIsBlind() bool {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return false
+	}
+	defer listener.Close()
+	own, err := net.DialTimeout("tcp4", listener.Addr().String(), time.Second)
+	if err != nil {
+		return false
+	}
+	defer own.Close()
+	_, err = socketOwner(own.LocalAddr().(*net.TCPAddr).AddrPort(), own.RemoteAddr().(*net.TCPAddr).AddrPort())
+	return errors.Is(err, errNoOwner)
 }
 
 // socketID, diagRequest and diagReply are the kernel's inet_diag structures; see sock_diag(7).

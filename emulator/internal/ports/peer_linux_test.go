@@ -23,6 +23,7 @@ func TestPeerIsKnownOnlyWhileItHoldsTheConnection(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, os.Geteuid(), owner)
 	assert.NoError(t, checkPeer(server))
+	assert.False(t, kernelIsBlind())
 
 	require.NoError(t, client.Close())
 	assert.ErrorIs(t, checkPeer(server), errNoOwner)
