@@ -9,6 +9,7 @@ import (
 
 	"github.com/gorilla/mux"
 
+	"github.com/bobbin/bobbin/doctor/inspect"
 	"github.com/bobbin/bobbin/emulator/internal/env"
 )
 
@@ -79,7 +80,13 @@ func (c *Cluster) getSiteFile(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *Cluster) getSubmissions(*http.Request) (any, error) {
-	return map[string]any{"submissions": append([]Submission{}, c.Submissions()...)}, nil
+	submissions := c.Submissions()
+	for i := range submissions {
+		shown := inspect.Report{Submission: &submissions[i].Submission}
+		shown.Mask(c.env.Conf)
+		submissions[i].Submission = *shown.Submission
+	}
+	return map[string]any{"submissions": submissions}, nil
 }
 
 func (c *Cluster) postReset(r *http.Request) (any, error) {

@@ -45,6 +45,21 @@ func TestControlGivesSiteFilesWithoutSecrets(t *testing.T) {
 	assert.NotContains(t, site.Files["core-site.xml"]+site.Settings["my.password"], "hunter2")
 }
 
+func TestControlGivesSubmissionsWithoutSecrets(t *testing.T) {
+	c := emulator.StartT(t, emulator.Config{})
+	assert.NotNil(t, callControl(t, c, http.MethodGet, "submissions", "").Submissions)
+	_, err := submitTo(t, yarnClient(t, c), yarn.Submission{Unmanaged: true, Master: yarn.LaunchContext{
+		Commands: []string{"run -Ddb.password=hunter2"}, Environment: map[string]string{"AWS_SECRET_ACCESS_KEY": "hunter2", "A": "b"},
+	}})
+	require.NoError(t, err)
+
+	shown := callControl(t, c, http.MethodGet, "submissions", "").Submissions[0].Master
+
+	assert.Equal(t, "b", shown.Environment["A"])
+	assert.NotContains(t, shown.Commands[0]+shown.Environment["AWS_SECRET_ACCESS_KEY"], "hunter2")
+	assert.Equal(t, "hunter2", c.Submissions()[0].Master.Environment["AWS_SECRET_ACCESS_KEY"])
+}
+
 func TestControlResetForgetsApplicationsAndRestoresLoadedFiles(t *testing.T) {
 	seed := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(seed, "seed"), []byte("loaded"), 0o644))
