@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -89,6 +90,18 @@ func TestControlResetForgetsApplicationsAndRestoresLoadedFiles(t *testing.T) {
 	text, err := files.ReadFile(t.Context(), fs.Path{Path: "/seed"})
 	require.NoError(t, err)
 	assert.Equal(t, "loaded", string(text))
+}
+
+func TestResetsThatOverlapEachLeaveTheStartingState(t *testing.T) {
+	seed := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(seed, "seed"), []byte("loaded"), 0o644))
+	c := emulator.StartT(t, emulator.Config{Load: seed, Faults: []emulator.Fault{{Condition: emulator.QueueFull}}})
+	var resets sync.WaitGroup
+	for range 8 {
+		resets.Go(func() { assert.NoError(t, c.Reset(t.Context())) })
+	}
+	resets.Wait()
+	assert.Len(t, c.Faults(), 1)
 }
 
 func TestControlMovesTheClockForwardOnly(t *testing.T) {

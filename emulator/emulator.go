@@ -23,6 +23,7 @@ type Cluster struct {
 	ports  *ports.Set
 	services
 	injections injections
+	resetting  sync.Mutex
 
 	closers []func() error // in the order of starting
 	resets  []func()       // likewise

@@ -30,6 +30,8 @@ func (c *Cluster) Advance(d time.Duration) {
 // Reset kills and forgets all applications, and puts HDFS and faults back as they were at the start.
 // The addresses stay.
 func (c *Cluster) Reset(ctx context.Context) error {
+	c.resetting.Lock()
+	defer c.resetting.Unlock()
 	for _, reset := range slices.Backward(c.resets) {
 		reset()
 	}
