@@ -53,6 +53,9 @@ func announce(w io.Writer, cluster *emulator.Cluster, dir string, asJSON bool) e
 		HDFS            string `json:"hdfs"`
 		ResourceManager string `json:"resourceManager"`
 	}{true, cluster.URL(), dir, site.Get("fs.defaultFS"), site.Get("yarn.resourcemanager.address")}
+	if _, active := cluster.Active(); active != "" {
+		ready.ResourceManager = site.Get("yarn.resourcemanager.address." + active)
+	}
 	if asJSON {
 		return json.NewEncoder(w).Encode(ready)
 	}
