@@ -1,6 +1,7 @@
 package clustercmd
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/bobbin/bobbin/internal/cli/command"
+	"github.com/bobbin/bobbin/internal/proctree"
 )
 
 // Exec is bobbin exec.
@@ -32,7 +34,7 @@ func Exec() *cobra.Command {
 			child := exec.Command(args[0], args[1:]...)
 			child.Env = append(os.Environ(), "HADOOP_CONF_DIR="+dir, "YARN_CONF_DIR="+dir, "BOBBIN_URL="+cluster.URL())
 			child.Stdin, child.Stdout, child.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-			status, err := run(child)
+			status, err := run(cmd.Context(), child)
 			if err := errors.Join(err, cluster.Close()); err != nil || status != 0 {
 				return &command.Exit{Status: max(status, 1), Err: err}
 			}
@@ -45,10 +47,13 @@ func Exec() *cobra.Command {
 }
 
 // run passes signals on to the child, and gives the status that a shell would.
-func run(child *exec.Cmd) (status int, err error) {
+func run(ctx context.Context, child *exec.Cmd) (status int, err error) {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
+	if err := context.Cause(ctx); err != nil { // a signal came while the cluster was starting
+		return 1, err
+	}
 	if err := child.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return 127, err
 	} else if err != nil {
@@ -67,10 +72,7 @@ func run(child *exec.Cmd) (status int, err error) {
 			if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 				return 0, err
 			}
-			if wait := child.ProcessState.Sys().(syscall.WaitStatus); wait.Signaled() {
-				return 128 + int(wait.Signal()), nil
-			}
-			return child.ProcessState.ExitCode(), nil
+			return proctree.ExitCode(child.ProcessState), nil
 		}
 	}
 }
