@@ -2,6 +2,7 @@ package nodemanager
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -37,7 +38,7 @@ type Machine struct {
 // NewMachine takes Hadoop from a list of jars, or else from hadoopHome. With neither, it is a described one.
 func NewMachine(e *env.Env, hadoopHome string, jars []string) (*Machine, error) {
 	m := &Machine{env: e, hadoopHome: hadoopHome}
-	for _, jar := range jars {
+	for _, jar := range expandWildcards(jars) {
 		info, err := os.Stat(jar)
 		if err == nil && !info.IsDir() { // a folder holds the user's own classes, which a job has to ship
 			jar, err = filepath.Abs(jar)
@@ -50,6 +51,22 @@ func NewMachine(e *env.Env, hadoopHome string, jars []string) (*Machine, error) 
 	m.prepare = sync.OnceValue(m.findSoftware)
 	m.linkJars = sync.OnceValue(m.layOutJars)
 	return m, nil
+}
+
+// expandWildcards reads a class path as Java does: DIR/* is the jars in DIR, if there are any.
+func expandWildcards(entries []string) (names []string) {
+	for _, entry := range entries {
+		dir, name := filepath.Split(entry)
+		if name == "*" {
+			found, _ := fs.Glob(os.DirFS(filepath.Clean(dir)), "*.jar")
+			for _, jar := range found {
+				names = append(names, dir+jar)
+			}
+		} else if entry != "" {
+			names = append(names, entry)
+		}
+	}
+	return names
 }
 
 // OtherHomesKey lists further folders that the launch checks take to hold Apache's tarball.

@@ -223,3 +223,11 @@ func TestJavaWithNoHadoopSaysWhatIsMissing(t *testing.T) {
 	assert.Equal(t, yarn.ExitInvalid, ended.exitStatus)
 	assert.Regexp(t, "the mapper is a Java class; and .*MRAppMaster needs a real (JVM.*set HADOOP_HOME|container.*Windows)", ended.diagnostics)
 }
+
+func TestJarsMayBeWildcards(t *testing.T) {
+	jar := textFile(t, "a.jar")
+	wildcard := func(file string) string { return filepath.Join(filepath.Dir(file), "*") }
+	machine, err := NewMachine(nil, "", []string{wildcard(jar), wildcard(textFile(t, "a.txt")), ""})
+	require.NoError(t, err)
+	assert.Equal(t, []string{jar}, machine.jars)
+}
