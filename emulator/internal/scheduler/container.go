@@ -86,16 +86,6 @@ func (s *Scheduler) ContainerEnded(id yarn.ContainerID, exitStatus int, diagnost
 	}
 }
 
-// StopContainer ends a container that is granted, for a reason from outside, and reports whether it was.
-func (s *Scheduler) StopContainer(id yarn.ContainerID, exitStatus int, diagnostics string) bool {
-	c := s.containers[id]
-	if c != nil {
-		s.revoke(c, exitStatus, diagnostics)
-		s.schedule()
-	}
-	return c != nil
-}
-
 // revoke is complete for a container that its node may still be running.
 func (s *Scheduler) revoke(c *container, exitStatus int, diagnostics string) {
 	if s.containers[c.ID] == nil {

@@ -28,48 +28,48 @@ type call struct {
 	user string
 }
 
-// Routes attaches the REST API and the proxy. A route has the name of the RPC method that does the same, if one does.
+// Routes attaches the REST API and the proxy.
 func Routes(router *mux.Router, e *env.Env, rm *resourcemanager.ResourceManager) {
 	a := &api{e, rm}
 	const app, attempt = "/apps/{app}", "/apps/{app}/appattempts/{attempt}"
 	for _, route := range []struct {
-		method, path, name string
-		handle             func(call) (rest.Reply, error)
+		method, path string
+		handle       func(call) (rest.Reply, error)
 	}{
-		{"GET", "", "getClusterInfo", a.locked(a.info)},
-		{"GET", "/info", "getClusterInfo", a.locked(a.info)},
-		{"GET", "/userinfo", "getClusterUserInfo", a.userInfo},
-		{"GET", "/metrics", "getClusterMetrics", a.locked(metrics)},
-		{"GET", "/scheduler", "getQueueInfo", a.locked(schedulerInfo)},
-		{"GET", "/queues/{queue}/access", "getQueueUserAcls", a.locked(queueAccess)},
-		{"GET", "/nodes", "getClusterNodes", a.locked(nodes)},
-		{"GET", "/nodes/{node}", "getClusterNodes", a.locked(node)},
-		{"GET", "/nodes/{node}/get-labels", "getNodeToLabels", noLabels("nodeLabelsInfo")},
-		{"GET", "/get-node-labels", "getClusterNodeLabels", noLabels("nodeLabelsInfo")},
-		{"GET", "/get-node-to-labels", "getNodeToLabels", noLabels("nodeToLabelsInfo", "nodeToLabels", rest.Object{})},
-		{"GET", "/label-mappings", "getLabelsToNodes", noLabels("labelsToNodesInfo", "labelsToNodes", rest.Object{})},
-		{"GET", "/appstatistics", "getAppStatistics", a.locked(statistics)},
-		{"GET", "/apps", "getApplications", a.locked(a.applications)},
-		{"POST", "/apps", "submitApplication", a.submit},
-		{"POST", "/apps/new-application", "getNewApplication", a.locked(newApplication)},
-		{"GET", app, "getApplicationReport", a.locked(a.application)},
-		{"GET", app + "/state", "getApplicationReport", a.part(stateReply)},
-		{"PUT", app + "/state", "forceKillApplication", a.change(a.kill)},
-		{"GET", app + "/queue", "getApplicationReport", a.part(queueReply)},
-		{"PUT", app + "/queue", "moveApplicationAcrossQueues", a.change(a.move)},
-		{"GET", app + "/priority", "getApplicationReport", a.part(priorityReply)},
-		{"PUT", app + "/priority", "updateApplicationPriority", a.change(a.setPriority)},
-		{"GET", app + "/timeouts", "getApplicationReport", a.part(timeoutsReply)},
-		{"GET", app + "/timeouts/{type:(?i:lifetime)}", "getApplicationReport", a.part(timeoutReply)},
-		{"PUT", app + "/timeout", "updateApplicationTimeouts", a.change(a.setTimeout)},
-		{"GET", app + "/appattempts", "getApplicationAttempts", a.locked(a.attempts)},
-		{"GET", attempt, "getApplicationAttemptReport", a.locked(attemptByID)},
-		{"GET", attempt + "/containers", "getContainers", a.locked(a.containers)},
-		{"GET", attempt + "/containers/{container}", "getContainerReport", a.locked(a.container)},
-		{"POST", "/containers/{container}/signal/{signal}", "signalToContainer", a.signal},
+		{"GET", "", a.locked(a.info)},
+		{"GET", "/info", a.locked(a.info)},
+		{"GET", "/userinfo", a.userInfo},
+		{"GET", "/metrics", a.locked(metrics)},
+		{"GET", "/scheduler", a.locked(schedulerInfo)},
+		{"GET", "/queues/{queue}/access", a.locked(queueAccess)},
+		{"GET", "/nodes", a.locked(nodes)},
+		{"GET", "/nodes/{node}", a.locked(node)},
+		{"GET", "/nodes/{node}/get-labels", noLabels("nodeLabelsInfo")},
+		{"GET", "/get-node-labels", noLabels("nodeLabelsInfo")},
+		{"GET", "/get-node-to-labels", noLabels("nodeToLabelsInfo", "nodeToLabels", rest.Object{})},
+		{"GET", "/label-mappings", noLabels("labelsToNodesInfo", "labelsToNodes", rest.Object{})},
+		{"GET", "/appstatistics", a.locked(statistics)},
+		{"GET", "/apps", a.locked(a.applications)},
+		{"POST", "/apps", a.submit},
+		{"POST", "/apps/new-application", a.locked(newApplication)},
+		{"GET", app, a.locked(a.application)},
+		{"GET", app + "/state", a.part(stateReply)},
+		{"PUT", app + "/state", a.change(a.kill)},
+		{"GET", app + "/queue", a.part(queueReply)},
+		{"PUT", app + "/queue", a.change(a.move)},
+		{"GET", app + "/priority", a.part(priorityReply)},
+		{"PUT", app + "/priority", a.change(a.setPriority)},
+		{"GET", app + "/timeouts", a.part(timeoutsReply)},
+		{"GET", app + "/timeouts/{type:(?i:lifetime)}", a.part(timeoutReply)},
+		{"PUT", app + "/timeout", a.change(a.setTimeout)},
+		{"GET", app + "/appattempts", a.locked(a.attempts)},
+		{"GET", attempt, a.locked(attemptByID)},
+		{"GET", attempt + "/containers", a.locked(a.containers)},
+		{"GET", attempt + "/containers/{container}", a.locked(a.container)},
+		{"POST", "/containers/{container}/signal/{signal}", a.signal},
 	} {
 		handler := rest.Handler(func(r *http.Request) (rest.Reply, error) { return route.handle(call{r, a.user(r)}) })
-		router.Handle(base+route.path+"{slash:/?}", handler).Methods(route.method).Name(route.name)
+		router.Handle(base+route.path+"{slash:/?}", handler).Methods(route.method)
 	}
 	rest.NeedsNoLogin(router, base)
 	router.PathPrefix(base + "/").Handler(rest.Handler(refuse))

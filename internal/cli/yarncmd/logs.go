@@ -22,9 +22,6 @@ import (
 	"github.com/bobbin/bobbin/internal/logformat"
 )
 
-// logsFailure is the status of every failure of LogsCLI.
-const logsFailure = 255
-
 func logsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "logs -applicationId ID | -containerId ID [options]",
@@ -47,7 +44,7 @@ func logsCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print a list of the logs, with their contents")
 	return command.HadoopStyle(cmd, func(cmd *cobra.Command, args []string) error {
 		if err := runLogs(cmd, args, *asJSON); err != nil {
-			return &command.Exit{Status: logsFailure, Err: err}
+			return &command.Exit{Status: failure, Err: err}
 		}
 		return nil
 	})
