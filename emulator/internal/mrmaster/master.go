@@ -57,17 +57,21 @@ func crash(launched *env.Launched, err error) int {
 	return 1
 }
 
-// publish lets clients find a job until the function that it returns is called.
-func (m *Master) publish(r *run) (withdraw func()) {
+// publish lets clients find a job until withdraw. It returns the run of an earlier attempt that has yet to end.
+func (m *Master) publish(container context.Context, r *run) (earlier *run) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.running[r.id] = r
-	return func() {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.running[r.id] == r { // else a later attempt has taken over
-			delete(m.running, r.id)
-		}
+	if container.Err() == nil { // else a later attempt may have taken over already
+		earlier, m.running[r.id] = m.running[r.id], r
+	}
+	return earlier
+}
+
+func (m *Master) withdraw(r *run) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.running[r.id] == r {
+		delete(m.running, r.id)
 	}
 }
 

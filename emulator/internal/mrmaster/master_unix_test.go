@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -143,7 +144,11 @@ func TestSecondMasterFinishesTheJobOfALostNode(t *testing.T) {
 	_, err = os.ReadFile(started)
 	require.NoError(t, err)
 
+	slowCleanUp := f.cluster.Inject(emulator.Fault{Op: "delete", Delay: time.Hour})
+	secondStarts := f.cluster.Inject(emulator.Fault{Op: "mkdirs", Delay: time.Nanosecond})
 	f.cluster.Inject(emulator.Fault{Condition: emulator.NodeLost})
+	assert.Never(t, func() bool { return secondStarts.Fired() > 0 }, 100*time.Millisecond, time.Millisecond, "before the first has cleaned up")
+	slowCleanUp.Remove()
 	pass("cat")
 	_, err = handle.Wait(t.Context())
 	require.NoError(t, err)

@@ -60,7 +60,10 @@ func (r *run) live(container context.Context) int {
 	defer kill(nil)
 	r.kill = kill
 	defer close(r.ended)
-	defer r.master.publish(r)()
+	defer r.master.withdraw(r)
+	if earlier := r.master.publish(container, r); earlier != nil {
+		<-earlier.ended // it is removing its unfinished output, from the folder that this run will write to
+	}
 
 	maximum, err := r.launched.Attempt.Register(r.master.env.Address(env.MasterRPC), "", Note)
 	if err != nil {
