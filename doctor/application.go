@@ -45,7 +45,10 @@ func (d Diagnosis) String() string {
 // Application examines an application's diagnostics, those of each attempt, and its containers' logs. If the
 // ResourceManager cannot be asked, the findings say why.
 func Application(ctx context.Context, settings *conf.Conf, id yarn.ApplicationID) (Diagnosis, error) {
-	v := newVisit(settings, nil)
+	v, err := newVisit(settings, nil)
+	if err != nil {
+		return Diagnosis{Findings: cannotLogIn(err)}, nil
+	}
 	if !v.namesRM() {
 		return Diagnosis{Findings: Merge(v.misplacedKeys(), Findings{v.unset(rmKey, "there is no ResourceManager to ask.")})}, nil
 	}

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +12,11 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/ipc"
 	"github.com/bobbin/bobbin/internal/proto/mrpb"
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 // patience is how long one service gets to answer all questions.
@@ -24,8 +25,8 @@ const patience = 8 * time.Second
 // An Option changes how a cluster is reached.
 type Option func(*visit)
 
-// WithUser examines the cluster as the named user, and not as conf.User.
-func WithUser(name string) Option { return func(v *visit) { v.user = name } }
+// WithUser examines the cluster as the named user, and not as the one who logs in.
+func WithUser(name string) Option { return func(v *visit) { v.asked = name } }
 
 // WithDialer makes every connection through dial.
 func WithDialer(dial func(ctx context.Context, network, address string) (net.Conn, error)) Option {
@@ -35,17 +36,27 @@ func WithDialer(dial func(ctx context.Context, network, address string) (net.Con
 // visit is one examination of a live cluster.
 type visit struct {
 	site
-	user string
-	dial ipc.Dialer
+	asked    string // of WithUser; under Kerberos, asking for any user but the one who logs in makes a proxy
+	user     string
+	identity *auth.Identity
+	dial     ipc.Dialer
 }
 
-func newVisit(settings *conf.Conf, options []Option) *visit {
+func newVisit(settings *conf.Conf, options []Option) (*visit, error) {
 	v := &visit{site: site{settings}, dial: new(net.Dialer).DialContext}
 	for _, option := range options {
 		option(v)
 	}
-	v.user = cmp.Or(v.user, conf.User())
-	return v
+	identity, err := auth.New(settings, v.asked, conf.User())
+	if err == nil {
+		v.identity, v.user = identity, identity.User
+	}
+	return v, err
+}
+
+func cannotLogIn(err error) Findings {
+	return Merge(Findings{problem(Kerberos, root, "The authentication settings cannot be used.", "Copy the hadoop.security keys and hadoop.rpc.protection from the cluster's core-site.xml.").
+		shownBy(Evidence{Source: "configuration", Text: err.Error()})})
 }
 
 func (v *visit) web() *http.Client {
@@ -55,7 +66,10 @@ func (v *visit) web() *http.Client {
 // Cluster is Site, and then asks the services that the configuration names whether a job could run. It dials no
 // address that is only a default. It takes one application id, and writes and deletes one small file.
 func Cluster(ctx context.Context, settings *conf.Conf, options ...Option) (Findings, error) {
-	v := newVisit(settings, options)
+	v, err := newVisit(settings, options)
+	if err != nil {
+		return Merge(v.clientSide(), cannotLogIn(err)), nil
+	}
 	checks := []func(context.Context) Findings{v.checkHDFS, v.checkYARN, v.checkHistory}
 	results := make([]Findings, len(checks))
 	var group sync.WaitGroup
@@ -86,14 +100,23 @@ func (v *visit) unusable(service, key string, err error) Finding {
 		return fail(fmt.Sprintf("The host of %s, %s, does not resolve on this machine.", service, lookup.Name), "Correct "+key+", or make the name resolve.")
 	}
 	rpcPort := "Give " + key + " the RPC port of " + service + "."
-	switch known := Text(service, err.Error()); {
+	known := Text(service, err.Error())
+	// A pair on standby, and a port without TLS, fail to connect too, and there is more to say of them.
+	saysMore := len(known) > 0 && (known[0].ID == HAName || known[0].ID == WrongEndpoint && known[0].weight >= certain)
+	switch {
 	case errors.Is(err, ipc.ErrNotRPC):
 		return fail(key+" names a port that does not speak Hadoop RPC.", rpcPort)
-	case errors.Is(err, ipc.ErrUnreachable), errors.Is(err, context.DeadlineExceeded):
+	case !saysMore && (errors.Is(err, ipc.ErrUnreachable) || errors.Is(err, context.DeadlineExceeded)):
 		return fail("Nothing answers at "+key+".", "Start "+service+", or correct the address. A firewall or an unpublished container port looks the same.")
 	case len(known) > 0:
-		known[0].Evidence = append(v.evidence(key), answer)
-		return known[0]
+		f := known[0]
+		if f.Evidence = []Evidence{answer}; v.IsSet(key) {
+			f.Evidence = append(v.evidence(key), answer)
+		}
+		if name := v.nameserviceOf(v.defaultFS().Authority); key == defaultFSKey && f.ID == HAName && name != "" {
+			return f.set(key, "hdfs://"+name)
+		}
+		return f
 	case strings.Contains(strings.ToLower(err.Error()), "kerberos"):
 		return problem(Kerberos, certain, "The Kerberos login to "+service+" failed.", "Check krb5.conf and the principals, then log in or configure a keytab.").shownBy(answer).run("kinit")
 	}
@@ -101,7 +124,7 @@ func (v *visit) unusable(service, key string, err error) Finding {
 }
 
 func (v *visit) checkHistory(ctx context.Context) Findings {
-	if !v.onYARN() || !v.namesRM() {
+	if overHTTP, _ := web.Chosen(v); overHTTP || !v.onYARN() || !v.namesRM() {
 		return nil
 	}
 	const effect = " Hadoop's own client then cannot learn how a job ended once its master has gone."
@@ -110,9 +133,9 @@ func (v *visit) checkHistory(ctx context.Context) Findings {
 	}
 	address, err := ipc.ParseAddress(v.text(historyKey), "10020")
 	if err == nil {
-		client := ipc.NewClient(ipc.ClientConfig{
-			Addresses: []string{address}, Protocol: "org.apache.hadoop.mapreduce.v2.api.HSClientProtocolPB", Name: "the history server", User: v.user, Dial: v.dial,
-		})
+		client := ipc.NewClient(v.identity.Dress(ipc.ClientConfig{
+			Addresses: []string{address}, Protocol: "org.apache.hadoop.mapreduce.v2.api.HSClientProtocolPB", Name: "the history server", Dial: v.dial,
+		}, "mapreduce.jobhistory.principal"))
 		defer client.Close()
 		noJob := &mrpb.JobID{Application: &yarnpb.ApplicationID{ClusterTimestamp: new(int64(1)), Number: new(int32(1))}, Number: new(int32(1))}
 		err = client.Call(ctx, "getJobReport", &mrpb.JobRequest{Job: noJob}, &mrpb.JobResponse{})
@@ -121,6 +144,8 @@ func (v *visit) checkHistory(ctx context.Context) Findings {
 		return nil
 	}
 	f := v.unusable("the history server", historyKey, err).warning()
-	f.Cause += effect
+	if f.ID == WrongEndpoint {
+		f.Cause += effect
+	}
 	return Findings{f}
 }

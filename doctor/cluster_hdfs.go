@@ -24,17 +24,22 @@ func (v *visit) checkHDFS(ctx context.Context) Findings {
 	if staging.Scheme != "hdfs" || v.nameservice() != nil {
 		return nil
 	}
-	files, err := fs.New(v.Conf, fs.WithUser(v.user), fs.WithDialer(v.dial))
+	files, err := fs.New(v.Conf, fs.WithUser(v.asked), fs.WithDialer(v.dial))
 	if err != nil {
 		return Findings{v.unusable(nameNode, defaultFSKey, err)}
 	}
 	defer files.Close()
 	health, err := files.Health(ctx, staging)
+	overHTTP := errors.Is(err, errors.ErrUnsupported) // then only writing a file tells
+	if overHTTP {
+		_, err = files.Stat(ctx, fs.Path{Scheme: staging.Scheme, Authority: staging.Authority, Path: "/"})
+	}
 	if err != nil {
 		return Findings{v.unusable(nameNode, defaultFSKey, err)}
 	}
 	writable, findings := v.checkStaging(ctx, files, staging)
 	switch blockSize := v.Reader().Bytes("dfs.blocksize", 0); {
+	case overHTTP:
 	case health.SafeMode:
 		return append(findings, inSafeMode().shownBy(Evidence{Source: nameNode, Text: "Safe mode is ON"}))
 	case health.Capacity == 0:
@@ -71,7 +76,7 @@ func (v *visit) checkStaging(ctx context.Context, files *fs.Client, staging fs.P
 	case err == nil:
 		err = files.CheckAccess(ctx, dir, 0o3)
 	}
-	if err == nil {
+	if err == nil || errors.Is(err, errors.ErrUnsupported) {
 		return dir, nil
 	}
 	f := problem(StagingDenied, certain, fmt.Sprintf("%s cannot make the staging folder %s.", v.user, staging.Path), "As the HDFS superuser, make the user's folder, and let the user enter its parents; or set "+stagingKey+" to a folder that the user can write.").

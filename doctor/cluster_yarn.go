@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,7 +22,7 @@ const (
 )
 
 func (v *visit) yarnClient() (*yarn.Client, error) {
-	return yarn.NewClient(v.Conf, yarn.WithUser(v.user), yarn.WithDialer(v.dial))
+	return yarn.NewClient(v.Conf, yarn.WithUser(v.asked), yarn.WithDialer(v.dial))
 }
 
 func (v *visit) checkYARN(ctx context.Context) Findings {
@@ -51,15 +52,17 @@ func (v *visit) askYARN(ctx context.Context) (Findings, error) {
 		return findings, err
 	}
 	findings = append(findings, v.checkSizes(maximum)...)
+	// The REST API tells of only some schedulers' queues, and of nobody's rights.
 	root, err := rm.Queue(ctx, "root")
-	if err != nil {
+	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		return findings, err
 	}
 	rights, err := rm.QueueACLs(ctx)
-	if err != nil {
+	rightsUnknown := errors.Is(err, errors.ErrUnsupported)
+	if err != nil && !rightsUnknown {
 		return findings, err
 	}
-	findings = append(findings, v.checkQueue(root, rights)...)
+	findings = append(findings, v.checkQueue(root, rights, rightsUnknown)...)
 	waiting, err := rm.Applications(ctx, yarn.ApplicationFilter{States: []yarn.State{yarn.StateAccepted}, Limit: 100})
 	return append(findings, v.checkWaiting(waiting)...), err
 }
@@ -144,13 +147,13 @@ func (v *visit) isOurQueue(path string) bool {
 	return strings.HasSuffix("."+path, "."+v.text(queueKey))
 }
 
-func (v *visit) checkQueue(root *yarn.QueueInfo, rights []yarn.QueueACL) Findings {
+func (v *visit) checkQueue(root *yarn.QueueInfo, rights []yarn.QueueACL, allOpen bool) Findings {
 	if root == nil {
 		return nil
 	}
 	fault := "does not exist"
 	var usable []string
-	for _, q := range listQueues(*root, rights, false) {
+	for _, q := range listQueues(*root, rights, allOpen) {
 		switch ours := v.isOurQueue(q.path); {
 		case ours && q.fault == "":
 			return nil

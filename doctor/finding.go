@@ -43,6 +43,7 @@ const (
 	UnresolvedVariable        Family = "unresolved-variable"
 	ResourceChanged           Family = "resource-changed"
 	ShuffleServiceMissing     Family = "shuffle-service-missing"
+	UntrustedCertificate      Family = "untrusted-certificate"
 )
 
 // Severity says how sure a finding is to stop a job.
@@ -226,7 +227,12 @@ func (f Finding) run(words ...string) Finding {
 	for i, word := range words {
 		quoted[i] = quote(word)
 	}
-	f.Commands = append(slices.Clip(f.Commands), strings.Join(quoted, " "))
+	return f.paste(strings.Join(quoted, " "))
+}
+
+// paste adds a line of shell as it is, so the line must hold nothing from a log or a setting.
+func (f Finding) paste(line string) Finding {
+	f.Commands = append(slices.Clip(f.Commands), line)
 	return f
 }
 

@@ -106,7 +106,7 @@ func hash(text []byte) uint16 { return uint16(binary.LittleEndian.Uint32(text) *
 
 var phrases = sync.OnceValue(func() *phraseIndex {
 	index := &phraseIndex{chains: [][]trigger{nil}}
-	for _, s := range slices.Concat(contextSymptoms(), clientSymptoms(), storageSymptoms(), schedulerSymptoms(), containerSymptoms(), classSymptoms()) {
+	for _, s := range slices.Concat(contextSymptoms(), clientSymptoms(), loginSymptoms(), storageSymptoms(), schedulerSymptoms(), containerSymptoms(), classSymptoms()) {
 		m := &matcher{symptom: s, regexp: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(s.pattern) })}
 		for _, phrase := range s.phrases {
 			slot := &index.slots[hash([]byte(phrase))]

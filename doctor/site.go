@@ -196,6 +196,18 @@ func (s site) nameservice() Findings {
 	return Findings{f}
 }
 
+// nameserviceOf finds the nameservice that has a NameNode at the address.
+func (s site) nameserviceOf(address string) string {
+	for _, name := range s.Reader().Strings("dfs.nameservices") {
+		for _, id := range s.Reader().Strings("dfs.ha.namenodes." + name) {
+			if s.text("dfs.namenode.rpc-address."+name+"."+id) == address {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
 // kerberos leaves tickets and krb5.conf to Cluster, which sees whether the login works.
 func (s site) kerberos() (findings Findings) {
 	const modeKey = "hadoop.security.authentication"

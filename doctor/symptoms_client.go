@@ -26,6 +26,12 @@ func clientSymptoms() []symptom {
 
 		when("exceeds maximum data length", "RPC response exceeds", "answers in HTTP", "Protocol message end-group tag did not match", "Protocol message tag had invalid wire type").
 			means(problem(WrongEndpoint, certain, "An RPC address names a web port: the reply is HTTP.", "Use the RPC port (usually 8020 or 9000 in fs.defaultFS, 8032 in yarn.resourcemanager.address). Raising the length limit does not help.")),
+		when("answers in TLS").
+			means(problem(WrongEndpoint, certain, "An RPC address names an HTTPS port.", "Use the service's RPC port.")),
+		when("does not look like a TLS handshake", "Unsupported or unrecognized SSL message").
+			means(problem(WrongEndpoint, certain, "An HTTPS address names a port that has no TLS.", "Copy dfs.http.policy, yarn.http.policy and the web addresses from the cluster.")),
+		when("plain HTTP would give less than", "which would send data in clear").
+			means(problem(WrongEndpoint, certain, "A server is offered over plain HTTP, where the client must have HTTPS.", "Copy dfs.http.policy, yarn.http.policy and the HTTPS addresses from the cluster. If it has none, use RPC.")),
 		when("Available:[TOKEN]").
 			means(problem(WrongEndpoint, certain, "The port takes only tokens: it is the scheduler's (8030) or a NodeManager's, not the ResourceManager's client port.", "Give yarn.resourcemanager.address the client port, usually 8032.")),
 		when("Unknown protocol: ", "RpcNoSuchProtocolException").
@@ -43,23 +49,15 @@ func clientSymptoms() []symptom {
 		when("Invalid host name: ", "UnresolvedAddressException", "no such host").
 			means(problem(WrongEndpoint, possible, "A host name does not resolve on this machine.", "Correct the name in the site files, or make it resolve.").run("bobbin", "doctor")),
 
-		when("Couldn't create proxy provider", "Could not find any configured addresses for URI").
+		when("Couldn't create proxy provider", "Could not find any configured addresses for URI", "has no address: set dfs.namenode.rpc-address").
 			means(problem(HAName, root, "The nameservice has no NameNode addresses.", "Add dfs.nameservices, dfs.ha.namenodes.NAME and each dfs.namenode.rpc-address.NAME.ID to the client's hdfs-site.xml.")),
+		when("yarn.resourcemanager.ha.rm-ids is not set", "neither yarn.resourcemanager.address.", "Invalid value of yarn.resourcemanager.ha.rm-ids").
+			means(problem(HAName, root, "High availability is on, and a ResourceManager has no id or no address.", "Copy yarn.resourcemanager.ha.rm-ids and each yarn.resourcemanager.hostname.ID from the cluster's yarn-site.xml.")),
+		when("no server is active", "This is standby RM").
+			means(problem(HAName, likely+1, "No member of a highly available pair is active: each is on standby, or does not answer.", "Wait for the failover to end, or have the administrator make one active. On the cluster, these show each member's state:").
+				run("hdfs", "haadmin", "-getAllServiceState").run("yarn", "rmadmin", "-getAllServiceState")),
 		when("is not supported in state standby").
 			means(problem(HAName, likely, "The NameNode that was asked is the standby.", "Use the nameservice in fs.defaultFS and in paths, not one NameNode's host, and give the client the cluster's hdfs-site.xml.")),
-
-		when("SIMPLE authentication is not enabled").matching(`Available:\s*\[[^\]]*KERBEROS`).
-			means(problem(Kerberos, certain, "The cluster wants Kerberos, and the client is in simple mode.", "Load the cluster's core-site.xml, then log in with kinit or a keytab.").set("hadoop.security.authentication", "kerberos").run("kinit")),
-		when("Can't get Kerberos realm", "Cannot locate default realm", "Cannot locate KDC").
-			means(problem(Kerberos, root, "The client has no usable krb5.conf.", "Copy the cluster's krb5.conf to /etc/krb5.conf, or name it in KRB5_CONFIG (for Java, -Djava.security.krb5.conf).")),
-		when("Client cannot authenticate via", "No valid credentials provided", "GSS initiate failed", "Ticket expired", "does not have Kerberos credentials").
-			means(problem(Kerberos, certain, "The client has no valid Kerberos ticket.", "Log in, or configure a keytab.").run("kinit")),
-		when("Server has invalid Kerberos principal", "Can't get Master Kerberos principal", "Failed to specify server's Kerberos principal", "Server not found in Kerberos database").
-			means(problem(Kerberos, root, "A service's Kerberos principal is missing or wrong in the client's site files.", "Copy dfs.namenode.kerberos.principal and yarn.resourcemanager.principal from the cluster, and address each service by the host name that _HOST stands for.")),
-		when("KerberosAuthException", "Login failure for", "KrbException").
-			means(problem(Kerberos, likely, "The Kerberos login failed.", "Check the principal, the keytab and the clock.").run("klist")),
-		when("Server asks us to fall back to SIMPLE").
-			means(problem(Kerberos, certain, "The client wants Kerberos, and the cluster has none.", "Use this cluster's own core-site.xml.").set("hadoop.security.authentication", "simple")),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
@@ -84,7 +85,7 @@ func New(site *conf.Conf, chosen ...Option) (*Client, error) {
 		option(&c.options)
 	}
 	if err := c.connect(); err != nil {
-		return nil, err
+		return nil, doctor.Explain(err, c.site)
 	}
 	c.open, c.stopLocalJobs = context.WithCancel(context.Background())
 	return c, nil

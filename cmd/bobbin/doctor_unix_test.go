@@ -27,19 +27,25 @@ type patient struct {
 	cluster       *emulator.Cluster
 	site          *conf.Conf
 	dir, user     string
+	nameservice   string
 	options, rest []string // of `bobbin streaming`: the generic ones, and those that follow
 	fault         *emulator.Injected
 }
 
 func newPatient(t *testing.T, settings map[string]string) *patient {
-	p := &patient{T: t, dir: t.TempDir(), rest: []string{"-mapper", "cat"}}
-	p.write("hdfs/in.txt", "a\n")
-	p.start(settings)
+	p := &patient{T: t}
+	p.setUp(settings)
 	return p
 }
 
+func (p *patient) setUp(settings map[string]string) {
+	p.dir, p.rest = p.TempDir(), []string{"-mapper", "cat"}
+	p.write("hdfs/in.txt", "a\n")
+	p.start(settings)
+}
+
 func (p *patient) start(settings map[string]string) {
-	p.cluster = emulator.StartT(p, emulator.Config{Settings: settings, Load: filepath.Join(p.dir, "hdfs")})
+	p.cluster = emulator.StartT(p, emulator.Config{Settings: settings, Nameservice: p.nameservice, Load: filepath.Join(p.dir, "hdfs")})
 	p.site = p.cluster.Conf()
 	files, err := fs.New(p.site, fs.WithUser(conf.OSUser()))
 	require.NoError(p, err)
@@ -242,4 +248,57 @@ func TestHealthyClusterGetsNoFinding(t *testing.T) {
 	listing, _, err := p.run("", "", "bobbin", "fs", "-ls", "/tmp")
 	require.NoError(t, err)
 	assert.Empty(t, listing)
+}
+
+func TestHealthyClusterOverHTTPGetsNoFinding(t *testing.T) {
+	t.Parallel()
+	p := newPatient(t, nil)
+	p.site.Set("bobbin.transport", "http")
+	for _, key := range []string{"yarn.resourcemanager.address", "mapreduce.jobhistory.address"} {
+		p.site.Set(key, p.site.Get("dfs.namenode.http-address")) // an RPC call would fail
+	}
+	stdout, stderr, err := p.run("ann", "", "bobbin", "doctor")
+	require.NoError(t, err, stdout+stderr)
+	assert.Equal(t, "No problem found.\n", stdout)
+
+	p.cluster.Inject(emulator.Fault{Condition: emulator.SafeMode})
+	p.ask(doctor.SafeMode, "")
+}
+
+func TestProvokeNameCureOnAPair(t *testing.T) {
+	for name, provoke := range map[string]func(*conf.Conf){
+		"a NameNode has no address": func(site *conf.Conf) { site.Unset("dfs.namenode.rpc-address.prod.nn1") },
+		"the standby by its address": func(site *conf.Conf) {
+			site.Set("fs.defaultFS", "hdfs://"+site.Get("dfs.namenode.rpc-address.prod.nn2"))
+		},
+		"no ResourceManager ids": func(site *conf.Conf) { site.Unset("yarn.resourcemanager.ha.rm-ids") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := &patient{T: t, nameservice: "prod"}
+			p.setUp(nil)
+			provoke(p.site)
+			log, err := p.submit()
+			require.Error(t, err, log)
+			assert.Contains(t, log, "error [ha-name]")
+			p.ask(doctor.HAName, log, "--log", "-")
+			finding := p.ask(doctor.HAName, "")
+
+			if len(finding.Settings) > 0 {
+				p.apply(finding)
+			} else {
+				p.site = p.cluster.Conf() // the cure is to copy the cluster's keys
+			}
+			log, err = p.submit()
+			require.NoError(t, err, log)
+		})
+	}
+}
+
+func TestDoctorActsForTheProxiedUser(t *testing.T) {
+	t.Parallel()
+	p := newPatient(t, nil)
+	p.user = "ann"
+	p.site.Set("bobbin.proxy-user", "bo")
+	assert.Contains(t, p.ask(doctor.Kerberos, "").String(), "ann is not allowed to impersonate bo")
 }

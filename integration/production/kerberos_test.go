@@ -8,6 +8,7 @@ import (
 	"context"
 	"net"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/yarn"
@@ -42,6 +44,9 @@ func TestKerberos(t *testing.T) {
 				t.Run("flink", func(t *testing.T) { runsFlink(t, cluster) })
 			}
 			t.Run("refusals", func(t *testing.T) { refusalsNameTheCause(t, cluster, level) })
+			if level == "integrity" {
+				t.Run("doctor", func(t *testing.T) { doctorCuresEachFault(t, cluster) })
+			}
 		})
 	}
 }
@@ -103,14 +108,14 @@ func actsAsAlice(t *testing.T, site *conf.Conf, level string) {
 }
 
 // runsAJob has one map and no reduce, since each container costs seconds.
-func runsAJob(t *testing.T, cluster *clusters.Production) {
+func runsAJob(t *testing.T, cluster *clusters.Production, options ...string) {
 	files := cluster.Files(t)
 	dir := files.Home().Join(strings.ReplaceAll(t.Name(), "/", "-"))
 	require.NoError(t, files.WriteFile(t.Context(), dir.Join("in"), []byte("warp\n"), fs.CreateOptions{}))
 
 	// The history server's address is wrong, so the counters can only have come from the master, by its token.
-	outcome := cluster.Run(t, "bobbin", "streaming", "-Dmapreduce.job.maps=1", "-Dmapreduce.jobhistory.address=127.0.0.1:1",
-		"-input", dir.Join("in").String(), "-output", dir.Join("out").String(), "-mapper", "tr a-z A-Z", "-reducer", "NONE").MustSucceed(t)
+	outcome := cluster.Run(t, "bobbin", slices.Concat([]string{"streaming"}, options, []string{"-Dmapreduce.job.maps=1", "-Dmapreduce.jobhistory.address=127.0.0.1:1",
+		"-input", dir.Join("in").String(), "-output", dir.Join("out").String(), "-mapper", "tr a-z A-Z", "-reducer", "NONE"})...).MustSucceed(t)
 
 	assert.Contains(t, outcome.Stderr, "Map input records=1\n")
 	assert.Equal(t, "WARP\t\n", cluster.Run(t, "bobbin", "fs", "-cat", dir.Join("out", "part-00000").String()).MustSucceed(t).Stdout)
@@ -143,6 +148,9 @@ func refusalsNameTheCause(t *testing.T, cluster *clusters.Production, level stri
 		"fall back to SIMPLE auth": with(cluster.Conf, "yarn.resourcemanager.address",
 			clusters.Real(t).Conf.Get("yarn.resourcemanager.address")),
 	} {
-		assert.ErrorContains(t, askResourceManager(t, site), cause)
+		err := askResourceManager(t, site)
+		if assert.ErrorContains(t, err, cause) {
+			assert.Contains(t, doctor.Text("the error", err.Error()).String(), "error [kerberos]", err)
+		}
 	}
 }
