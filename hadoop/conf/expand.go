@@ -117,12 +117,17 @@ func systemProperty(name string) (string, bool) {
 	return "", false
 }
 
-// User returns the name that Hadoop's simple authentication uses: HADOOP_USER_NAME, or else the OS user.
+// User returns the name that Hadoop's simple authentication uses: HADOOP_USER_NAME, or else the OS user. Of a name
+// such as ann@example.com it keeps ann, as servers do (HadoopKerberosName).
 func User() string {
-	if name := os.Getenv("HADOOP_USER_NAME"); name != "" {
-		return name
+	name := os.Getenv("HADOOP_USER_NAME")
+	if name == "" {
+		name = OSUser()
 	}
-	return OSUser()
+	if end := strings.IndexAny(name, "/@"); end > 0 {
+		return name[:end]
+	}
+	return name
 }
 
 // OSUser returns the name of the user who runs the process, without a Windows domain. Like Java's user.name, it is
