@@ -11,6 +11,7 @@ import (
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/web"
 )
 
@@ -100,6 +101,7 @@ func (t *Target) startEmbedded(ctx context.Context) (err error) {
 	own := t.cluster.Conf()
 	own.SetFrom(stagingKey, own.Get(fileSystemKey)+own.Get(stagingKey), "the embedded cluster")
 	own.SetFrom(fileSystemKey, "file:///", "the embedded cluster")
+	own.SetFrom(auth.ProxyUserKey, conf.User(), "the embedded cluster") // HADOOP_PROXY_USER is meant for another cluster
 	for _, key := range t.Conf.SetKeys() {
 		if value, _ := t.Conf.Raw(key); !own.IsSet(key) && !describesCluster(key) {
 			own.SetFrom(key, value, t.Conf.Origin(key).String())
