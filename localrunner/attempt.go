@@ -80,7 +80,7 @@ func (a *attempt) supervise(ctx context.Context, work func(*attempt) error) erro
 	}
 	err := work(a)
 	if a.Cluster && a.task != nil {
-		_ = folder.Remove(a.task.Dir) // or else with the job's folder
+		_ = folder.Discard(a.task.Dir) // or else with the job's folder
 	}
 	if cause := context.Cause(a.ctx); cause != nil && !errors.Is(err, cause) {
 		return cause

@@ -103,7 +103,7 @@ func (e *execution) run(ctx context.Context) (err error) {
 }
 
 func (e *execution) runTasks(ctx context.Context) (err error) {
-	defer func() { _ = folder.Remove(e.madeTempDir) }()
+	defer func() { _ = folder.Discard(e.madeTempDir) }()
 	if e.cache, err = workdir.Localize(ctx, e.FS, e.job, e.tempDir); err != nil {
 		return err
 	}

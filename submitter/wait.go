@@ -78,6 +78,9 @@ func (m *monitor) follow(ctx context.Context) (last mapreduce.Status, err error)
 	if m.client.log != nil || m.client.onProgress != nil {
 		longestGap = min(longestGap, r.Duration("mapreduce.client.progressmonitor.pollinterval", time.Second))
 	}
+	if err := r.Err(); err != nil {
+		m.client.logf("Polling at the default pace: %v", err) // the job runs already
+	}
 	last.ID = m.id
 	for start, answered := time.Now(), time.Now(); ; {
 		status, err := m.run.status(ctx)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/integration/internal/clusters"
@@ -23,23 +24,38 @@ func warmMedian(runs int, work func() time.Duration) time.Duration {
 	return median(runs, work)
 }
 
-// BenchmarkSubmitCommand kills each job at once, so that no master's JVM takes the cores from the next submission.
 func BenchmarkSubmitCommand(b *testing.B) {
 	cluster := clusters.Real(b)
 	dir, input := tinyInput(b, cluster)
+	hadoop, bobbin := submitCommands(b, cluster, input, dir.Join("out"))
+	reportTimes(b, "`streaming -background` to real YARN, whole command", hadoop, bobbin, 20)
+}
+
+func BenchmarkSubmitWithKerberos(b *testing.B) {
+	const port = 21240
+	cluster := clusters.StartProduction(b, "kerberos", port, "privacy").Cluster
+	files := cluster.Files(b)
+	input := files.Home().Join("in")
+	require.NoError(b, files.WriteFile(b.Context(), input, []byte(tinyText), fs.CreateOptions{}))
+	hadoop, bobbin := submitCommands(b, cluster, input, files.Home().Join("out"))
+	reportTimes(b, "`streaming -background` under Kerberos with privacy, whole command", hadoop, bobbin, 10)
+}
+
+// submitCommands kills each job at once, so that no master's JVM takes the cores from the next submission.
+func submitCommands(b *testing.B, cluster *clusters.Cluster, input, output fs.Path) (hadoop, bobbin time.Duration) {
 	rm, err := yarn.NewClient(cluster.Conf)
 	require.NoError(b, err)
 	defer rm.Close()
 	submit := func(client string) func() time.Duration {
 		return func() time.Duration {
-			outcome := cluster.Run(b, client, catJob(input.String(), dir.Join("out").String(), "-background")...).MustSucceed(b)
+			outcome := cluster.Run(b, client, catJob(input.String(), output.String(), "-background")...).MustSucceed(b)
 			id, err := yarn.ParseApplicationID(regexp.MustCompile(`application_\d+_\d+`).FindString(outcome.Stderr))
 			require.NoError(b, err)
 			require.NoError(b, rm.Kill(b.Context(), id, ""))
 			return outcome.Took
 		}
 	}
-	reportTimes(b, "`streaming -background` to real YARN, whole command", warmMedian(7, submit("mapred")), warmMedian(15, submit("bobbin")), 20)
+	return warmMedian(7, submit("mapred")), warmMedian(15, submit("bobbin"))
 }
 
 func BenchmarkSubmitFromProgram(b *testing.B) {

@@ -72,7 +72,7 @@ func unpack(ctx context.Context, file, dir, pattern string, allowed limits) erro
 		err = errors.New("not a .jar, .zip, .tar, .tar.gz or .tgz file")
 	}
 	if err = errors.Join(err, out.finish()); err != nil {
-		return errors.Join(fmt.Errorf("unpack %s: %w", info.Name(), err), folder.Remove(dir))
+		return errors.Join(fmt.Errorf("unpack %s: %w", info.Name(), err), folder.Discard(dir))
 	}
 	return nil
 }

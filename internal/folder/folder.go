@@ -22,6 +22,20 @@ func Remove(name string) error {
 	return removeEach(name)
 }
 
+// Discard removes a temporary folder of bobbin's own, even if a command has made parts of it read-only.
+func Discard(root string) error {
+	if Remove(root) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return Remove(root)
+}
+
 func removeEach(name string) error {
 	info, err := os.Lstat(name)
 	if errors.Is(err, fs.ErrNotExist) {

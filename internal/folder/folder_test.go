@@ -19,3 +19,13 @@ func TestBothWaysRemoveATree(t *testing.T) {
 		assert.NoError(t, remove(dir))
 	}
 }
+
+func TestDiscardRemovesReadOnlyFolders(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "a")
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, "locked", "inner"), 0o700))
+	require.NoError(t, os.Chmod(filepath.Join(dir, "locked"), 0o500))
+
+	require.NoError(t, Discard(dir))
+
+	assert.NoDirExists(t, dir)
+}

@@ -100,7 +100,7 @@ func (a *application) end() {
 func (a *application) remove(dir string) {
 	name, err := a.node.machine.osPath(dir)
 	if err == nil {
-		err = folder.Remove(name)
+		err = folder.Discard(name)
 	}
 	if err != nil {
 		a.node.env.Log.Warn("files not removed", "application", a.id, "error", err)

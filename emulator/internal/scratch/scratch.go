@@ -5,7 +5,6 @@ package scratch
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -77,7 +76,7 @@ func sweep(parent string) {
 	names, _ := dir.Readdirnames(0)
 	for _, name := range names {
 		if root := filepath.Join(parent, name); strings.HasPrefix(name, prefix) && abandoned(root) {
-			_ = removeAll(root)
+			_ = folder.Discard(root)
 		}
 	}
 }
@@ -92,19 +91,5 @@ func (f *Folder) Remove() error {
 	}
 	root := f.root
 	f.root = ""
-	return errors.Join(f.lock.Close(), removeAll(root))
-}
-
-// removeAll also removes what a container made read-only.
-func removeAll(root string) error {
-	if folder.Remove(root) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return folder.Remove(root)
+	return errors.Join(f.lock.Close(), folder.Discard(root))
 }
