@@ -125,7 +125,7 @@ func (r *Report) Mask(site *conf.Conf) {
 		r.Application = new(*r.Application)
 		r.Application.Diagnostics = mask(r.Application.Diagnostics)
 	}
-	r.Settings, r.Timeline = maps.Clone(r.Settings), slices.Clone(r.Timeline)
+	r.Refusal, r.Settings, r.Timeline = mask(r.Refusal), maps.Clone(r.Settings), slices.Clone(r.Timeline)
 	for key, value := range r.Settings {
 		r.Settings[key] = mask(value)
 	}

@@ -25,7 +25,7 @@ func TestSecretsAreMaskedWhereverTheyWent(t *testing.T) {
 		Commands: []string{"run", "--password", "hunter1", "-Ddb.password=hunter2"}, Environment: map[string]string{"DB_PASS": "hunter3", "URL": "x/hunter3"},
 	}}
 	r := inspect.Report{
-		Submission: sent, Application: &yarn.ApplicationReport{Diagnostics: "cannot log in with hunter3"},
+		Submission: sent, Refusal: "cannot run -Ddb.password=hunter2", Application: &yarn.ApplicationReport{Diagnostics: "cannot log in with hunter3"},
 		Launch: &inspect.Launch{Script: `export DB_PASS="hunter3"`, Command: []string{"run", "hunter3"}},
 	}
 	r.AddJob(map[string][]byte{"job.xml": []byte(`<configuration><property><name>fs.s3a.secret.key</name><value>hunter4</value></property>

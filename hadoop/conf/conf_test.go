@@ -204,6 +204,15 @@ func TestMaskedHidesSecretsWhereverTheyGo(t *testing.T) {
 	assert.NotContains(t, r.Err().Error(), "hunter2")
 }
 
+func TestMaskText(t *testing.T) {
+	for _, before := range []string{"PASS=", "A=1,DB_PASS=", "jdbc:x;PWD=", "DB_PWD=", "pwd=", "load --api-token ", "load --password ", "password = "} {
+		assert.Equal(t, before+Redacted, MaskText(before+"hunter2"))
+	}
+	for _, text := range []string{`export PWD="/work"`, "bypass=true", "--token-file t"} {
+		assert.Equal(t, text, MaskText(text))
+	}
+}
+
 func FuzzAddXML(f *testing.F) {
 	f.Add([]byte(site("a", "${b}", "b!", "x${a}")))
 	f.Add([]byte(`<!DOCTYPE c [<!ENTITY e "x">]><c><property name="a" value="&e;"/><fallback/></c>`))

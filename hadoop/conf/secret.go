@@ -19,7 +19,13 @@ var (
 	})
 	// A password in a URL, or an assignment in Java options or an environment list.
 	secretInValue = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(://[^/@:\s]*:)[^@\s]+(@)|((?:secret|passw(?:or)?d|passphrase|[._-]pass|credentials?|pwd|token|keytab|delegation|(?:api|access|secret)[._-]?key)=|(?:secret|password)"?: *|--password +)(?:"[^"]*"|'[^']*'|[^\s,;&]+)`)
+		const (
+			// A PWD of its own is the shell's working folder.
+			assigned = `(?:secret|passw(?:or)?d|passphrase|(?:_|\b)pass|credentials?|[\w.;&?-]pwd|(?-i:[pP]wd)|token|keytab|delegation|(?:api|access|secret)[._-]?key)=`
+			stated   = `(?:secret|password)(?:"?: *| += *)`
+			option   = `--(?:[\w.]+-)*(?:password|secret|token|api-key) +`
+		)
+		return regexp.MustCompile(`(?i)(://[^/@:\s]*:)[^@\s]+(@)|(` + assigned + `|` + stated + `|` + option + `)(?:"[^"]*"|'[^']*'|[^\s,;&]+)`)
 	})
 )
 
