@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/bobbin/bobbin/doctor/inspect"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
@@ -64,8 +65,8 @@ func show(plan submitter.Plan) shownPlan {
 		shown.Settings[key] = masked.Get(key)
 	}
 	if shown.Submission = plan.Submission; shown.Submission != nil {
+		shown.Launch = judge(plan.Conf, shown.Submission.Master) // before masking: a shell takes <redacted> for a redirection
 		shown.Submission.Master = shown.Submission.Master.Masked(plan.Conf)
-		shown.Launch = judge(plan.Conf, shown.Submission.Master)
 	}
 	return shown
 }
@@ -86,12 +87,16 @@ func judge(site *conf.Conf, master yarn.LaunchContext) *shownLaunch {
 	verdict := launch.NewNode(launch.Described(), site).Judge(launch.Container{
 		Commands: master.Commands, Environment: master.Environment, WorkDir: "/yarn/container", LogDir: "/yarn/logs",
 	})
-	shown := &shownLaunch{Script: verdict.Script.String()}
+	mask := inspect.Masker(site, master)
+	shown := &shownLaunch{Script: mask(verdict.Script.String())}
 	if java := verdict.Java; java != nil {
-		shown.ClassPath, shown.MainClass, shown.MainSource = java.ClassPath.Entries, java.MainClass, java.MainSource
+		shown.MainClass, shown.MainSource = mask(java.MainClass), mask(java.MainSource)
+		for _, entry := range java.ClassPath.Entries {
+			shown.ClassPath = append(shown.ClassPath, mask(entry))
+		}
 	}
 	if verdict.Failure != nil {
-		shown.Failure = strings.TrimSpace(verdict.Failure.Message)
+		shown.Failure = mask(strings.TrimSpace(verdict.Failure.Message))
 	}
 	return shown
 }
