@@ -85,6 +85,14 @@ type Setting struct {
 	OnCluster bool `json:"onCluster,omitempty"`
 }
 
+// String is the setting as an option to paste, or with the cluster's file in which it belongs.
+func (s Setting) String() string {
+	if s.OnCluster {
+		return fmt.Sprintf("%s=%s  # in the cluster's %s", s.Key, s.Value, conf.SiteFile(s.Key))
+	}
+	return "-D " + quote(s.Key+"="+s.Value)
+}
+
 // How well a finding explains a failure.
 const (
 	vague    = 10 // shown only if nothing better is
@@ -127,11 +135,7 @@ func (f Finding) String() string {
 	}
 	fmt.Fprintf(&text, "  cure: %s\n", f.Cure)
 	for _, s := range f.Settings {
-		if s.OnCluster {
-			fmt.Fprintf(&text, "    %s=%s  # in the cluster's %s\n", s.Key, s.Value, conf.SiteFile(s.Key))
-		} else {
-			fmt.Fprintf(&text, "    -D %s\n", quote(s.Key+"="+s.Value))
-		}
+		fmt.Fprintf(&text, "    %s\n", s)
 	}
 	for _, command := range f.Commands {
 		fmt.Fprintf(&text, "    %s\n", command)

@@ -113,3 +113,10 @@ func TestInspectASubmissionThatNeverBecameAnApplication(t *testing.T) {
 	_, err = c.Inspect(id)
 	assert.ErrorContains(t, err, "knows nothing of")
 }
+
+func TestPageSaysWhereASettingBelongs(t *testing.T) {
+	t.Parallel()
+	c := emulator.StartT(t, emulator.Config{Settings: map[string]string{"yarn.nodemanager.aux-services": ""}})
+	id := inspectJob(t, c, nil).ID
+	assert.Contains(t, fetch(t, "GET", c.URL()+"/cluster/app/"+id.String(), ""), "<pre>yarn.nodemanager.aux-services=mapreduce_shuffle  # in the cluster")
+}
