@@ -53,7 +53,7 @@ func clientSymptoms() []symptom {
 			means(problem(HAName, root, "The nameservice has no NameNode addresses.", "Add dfs.nameservices, dfs.ha.namenodes.NAME and each dfs.namenode.rpc-address.NAME.ID to the client's hdfs-site.xml.")),
 		when("yarn.resourcemanager.ha.rm-ids is not set", "neither yarn.resourcemanager.address.", "Invalid value of yarn.resourcemanager.ha.rm-ids").
 			means(problem(HAName, root, "High availability is on, and a ResourceManager has no id or no address.", "Copy yarn.resourcemanager.ha.rm-ids and each yarn.resourcemanager.hostname.ID from the cluster's yarn-site.xml.")),
-		when("no server is active", "This is standby RM").
+		when("no server is active", "This is standby RM", "Can not find any active RM").
 			means(problem(HAName, likely+1, "No member of a highly available pair is active: each is on standby, or does not answer.", "Wait for the failover to end, or have the administrator make one active. On the cluster, these show each member's state:").
 				run("hdfs", "haadmin", "-getAllServiceState").run("yarn", "rmadmin", "-getAllServiceState")),
 		when("is not supported in state standby").

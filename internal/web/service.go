@@ -76,7 +76,8 @@ func (s *Service) Do(ctx context.Context, request Request) (*http.Response, erro
 		if err == nil {
 			return response, nil
 		}
-		again := len(s.bases) > 1 && (errors.Is(err, ipc.ErrUnreachable) || ipc.Standby.Matches(err)) || ipc.Retriable.Matches(err)
+		inactive := len(s.bases) > 1 && (errors.Is(err, ipc.ErrUnreachable) || ipc.Standby.Matches(err))
+		again := inactive || ipc.Retriable.Matches(err)
 		if errors.Is(err, ipc.ErrOutcomeUnknown) {
 			resent++
 			lost, again = err, !request.Once && resent <= resends
@@ -84,6 +85,9 @@ func (s *Service) Do(ctx context.Context, request Request) (*http.Response, erro
 		if !again || time.Since(start) > failoverTimeout || pause(ctx, tries/len(s.bases)) != nil {
 			if lost != nil && !errors.Is(err, ipc.ErrOutcomeUnknown) && !settles(err) {
 				return nil, fmt.Errorf("%w; then %v", lost, err) //nolint:errorlint // only the lost reply may decide what the caller does
+			}
+			if inactive && tries >= len(s.bases) {
+				return nil, fmt.Errorf("no server is active: %w", err)
 			}
 			return nil, err
 		}

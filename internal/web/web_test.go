@@ -1,11 +1,13 @@
 package web
 
 import (
+	"context"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -91,6 +93,20 @@ func TestFailoverPassesStandbysAndClosedPorts(t *testing.T) {
 	require.NoError(t, s.JSON(t.Context(), Request{Method: http.MethodPost}, &reply))
 	assert.Equal(t, 1, reply.One[0].N)
 	assert.EqualValues(t, 3, s.active.Load())
+}
+
+func TestPairWithNoActiveMemberIsNamedAsSuch(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	s := service(t, settings{})
+	s.bases = []string{"http://first.invalid", "http://second.invalid"}
+	s.client.transport.DialContext = func(_ context.Context, _, address string) (net.Conn, error) {
+		if address == "second.invalid:80" {
+			giveUp()
+		}
+		return nil, net.ErrClosed
+	}
+	assert.ErrorContains(t, s.JSON(ctx, Request{}, nil), "no server is active")
 }
 
 func TestOnlySafeCallsAreRepeated(t *testing.T) {
