@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,7 +27,7 @@ import (
 
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), command.StopSignals()...)
 	defer stop()
 	// The first signal asks for a clean end, and a later one kills. Wrappers such as timeout deliver each signal twice.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })

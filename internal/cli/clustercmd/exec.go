@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -49,7 +48,7 @@ func Exec() *cobra.Command {
 // run passes signals on to the child, and gives the status that a shell would.
 func run(ctx context.Context, child *exec.Cmd) (status int, err error) {
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, command.StopSignals()...)
 	defer signal.Stop(signals)
 	if err := context.Cause(ctx); err != nil { // a signal came while the cluster was starting
 		return 1, err
