@@ -44,6 +44,6 @@ func untilSubmitted(b *testing.B, rm *yarn.Client, tag string, client *exec.Cmd)
 	require.Len(b, reports, 1)
 	require.NoError(b, rm.Kill(b.Context(), reports[0].ID, ""))
 	require.Equal(b, yarn.StateRunning, reports[0].State)
-	time.Sleep(3 * time.Second) // for the node to end the JVMs, which would slow the next run
+	time.Sleep(3 * time.Second)          // for the node to end the JVMs, which would slow the next run
 	return reports[0].Started.Sub(start) // when the ResourceManager took it
 }
