@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"reflect"
+
+	"github.com/bobbin/bobbin/internal/hugepage"
 )
 
 // combineBudget is about how much memory a map gives to the pairs that wait for others with their key.
@@ -24,8 +26,9 @@ type combineTable[K, V any] struct {
 
 	slots       []combineSlot[V] // about half are used at most
 	used        int
-	keys        []byte           // the long ones, encoded
-	waiting     []combineSlot[V] // pairs with short keys that are not yet in slots
+	keys        []byte                       // the long ones, encoded
+	waiting     []combineSlot[V]             // pairs with short keys that are not yet in slots
+	waitingKeys [combineBatch][shortKey]byte // read as numbers only later, since a read just after the write stalls
 	touched     uint32
 	valueMemory int // that the slots point at
 	scratch     []byte
@@ -83,8 +86,7 @@ func (t *combineTable[K, V]) add(key K, value V) (err error) {
 		t.merge(&pair, t.scratch)
 		return t.makeRoom()
 	}
-	padded := append(t.scratch, make([]byte, shortKey)...)
-	pair.digest = keyDigest{binary.LittleEndian.Uint64(padded), binary.LittleEndian.Uint64(padded[8:])}
+	copy(t.waitingKeys[len(t.waiting)][:], t.scratch)
 	if t.waiting = append(t.waiting, pair); len(t.waiting) < combineBatch && t.valueMemory <= combineBudget/2 {
 		return nil
 	}
@@ -95,6 +97,9 @@ func (t *combineTable[K, V]) add(key K, value V) (err error) {
 // mergeWaiting first touches all the slots that it will need, so that their cache misses overlap.
 func (t *combineTable[K, V]) mergeWaiting() {
 	for i := range t.waiting {
+		key := &t.waitingKeys[i]
+		t.waiting[i].digest = keyDigest{binary.LittleEndian.Uint64(key[:]), binary.LittleEndian.Uint64(key[8:])}
+		clear(key[:])
 		t.touched += t.slots[t.home(t.waiting[i].digest)].span
 	}
 	for i := range t.waiting {
@@ -112,6 +117,9 @@ func (t *combineTable[K, V]) merge(pair *combineSlot[V], long []byte) {
 			return
 		}
 		if slot.span == 0 {
+			if len(long) > cap(t.keys)-len(t.keys) {
+				t.keys = append(hugepage.Make[byte](min(8*len(t.keys), combineBudget/2) + 2*len(long))[:0], t.keys...)
+			}
 			t.keys = append(t.keys, long...)
 			*slot = *pair
 			slot.end = uint32(len(t.keys))
@@ -133,7 +141,11 @@ func (t *combineTable[K, V]) makeRoom() error {
 
 func (t *combineTable[K, V]) grow() {
 	old := t.slots
-	t.slots = make([]combineSlot[V], 2*len(old))
+	size := 2 * len(old)
+	if 4*size*t.slotSize <= combineBudget { // large steps leave less memory behind
+		size *= 4
+	}
+	t.slots = hugepage.Make[combineSlot[V]](size)
 	for _, slot := range old {
 		if slot.span == 0 {
 			continue

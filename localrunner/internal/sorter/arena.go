@@ -3,6 +3,8 @@ package sorter
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/bobbin/bobbin/internal/hugepage"
 )
 
 // A stored record is two uvarints, the lengths of key and value, and then their bytes.
@@ -60,7 +62,7 @@ func (a *arena) grow(needed int64) bool {
 	for smaller := size / 8 &^ (entrySize - 1); int64(smaller) >= max(needed, 16<<10); smaller = size / 8 &^ (entrySize - 1) {
 		size = smaller
 	}
-	grown, top := make([]byte, size), entrySize*a.entries
+	grown, top := hugepage.Make[byte](size), entrySize*a.entries
 	copy(grown, a.data[:a.used])
 	copy(grown[size-top:], a.data[len(a.data)-top:])
 	a.data = grown

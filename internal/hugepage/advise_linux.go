@@ -1,0 +1,7 @@
+package hugepage
+
+import "syscall"
+
+func advise(pages []byte) {
+	_ = syscall.Madvise(pages, syscall.MADV_HUGEPAGE) // only a hint
+}
