@@ -26,9 +26,8 @@ type combineTable[K, V any] struct {
 
 	slots       []combineSlot[V] // about half are used at most
 	used        int
-	keys        []byte                       // the long ones, encoded
-	waiting     []combineSlot[V]             // pairs with short keys that are not yet in slots
-	waitingKeys [combineBatch][shortKey]byte // read as numbers only later, since a read just after the write stalls
+	keys        []byte           // the long ones, encoded
+	waiting     []combineSlot[V] // pairs with short keys that are not yet in slots
 	touched     uint32
 	valueMemory int // that the slots point at
 	scratch     []byte
@@ -86,7 +85,8 @@ func (t *combineTable[K, V]) add(key K, value V) (err error) {
 		t.merge(&pair, t.scratch)
 		return t.makeRoom()
 	}
-	copy(t.waitingKeys[len(t.waiting)][:], t.scratch)
+	padded := append(t.scratch, make([]byte, shortKey)...)
+	pair.digest = keyDigest{binary.LittleEndian.Uint64(padded), binary.LittleEndian.Uint64(padded[8:])}
 	if t.waiting = append(t.waiting, pair); len(t.waiting) < combineBatch && t.valueMemory <= combineBudget/2 {
 		return nil
 	}
@@ -97,9 +97,6 @@ func (t *combineTable[K, V]) add(key K, value V) (err error) {
 // mergeWaiting first touches all the slots that it will need, so that their cache misses overlap.
 func (t *combineTable[K, V]) mergeWaiting() {
 	for i := range t.waiting {
-		key := &t.waitingKeys[i]
-		t.waiting[i].digest = keyDigest{binary.LittleEndian.Uint64(key[:]), binary.LittleEndian.Uint64(key[8:])}
-		clear(key[:])
 		t.touched += t.slots[t.home(t.waiting[i].digest)].span
 	}
 	for i := range t.waiting {
