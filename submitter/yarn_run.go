@@ -11,6 +11,7 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/epoch"
 	"github.com/bobbin/bobbin/internal/proto/mrpb"
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
 	"github.com/bobbin/bobbin/submitter/internal/staging"
@@ -62,20 +63,13 @@ func (y *yarnRun) statusFrom(report *mrpb.JobReport) mapreduce.Status {
 		ID: y.id, Name: report.GetName(), User: report.GetUser(), State: cmp.Or(state, mapreduce.JobPrep),
 		MapProgress: float64(report.GetMapProgress()), ReduceProgress: float64(report.GetReduceProgress()),
 		Diagnostics: report.GetDiagnostics(), JobFile: report.GetJobFile(),
-		StartTime: timeFrom(report.GetStartTime()), FinishTime: timeFrom(report.GetFinishTime()),
+		StartTime: epoch.Time(report.GetStartTime()), FinishTime: epoch.Time(report.GetFinishTime()),
 	}
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	status.Queue, status.TrackingURL = y.lastReport.Queue, cmp.Or(report.GetTrackingUrl(), y.lastReport.TrackingURL)
 	status.Maps, status.Reduces = y.maps, y.reduces
 	return status
-}
-
-func timeFrom(millis int64) time.Time {
-	if millis <= 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(millis)
 }
 
 func (y *yarnRun) counters(ctx context.Context) (mapreduce.Counters, error) {

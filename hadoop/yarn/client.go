@@ -13,6 +13,7 @@ import (
 	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/poll"
 	"github.com/bobbin/bobbin/internal/web"
 )
 
@@ -128,16 +129,7 @@ func (c *Client) Close() error { return c.rpc.Close() }
 
 // poll calls done until it is true or fails, at once and then ever less often.
 func (c *Client) poll(ctx context.Context, done func() (bool, error)) error {
-	for pause := firstPoll; ; pause = min(2*pause, c.longestPoll) {
-		if ok, err := done(); ok || err != nil {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+	return poll.Until(ctx, firstPoll, c.longestPoll, done)
 }
 
 // IsNotFound reports whether err says that the ResourceManager does not know an application.

@@ -4,16 +4,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/bobbin/bobbin/internal/epoch"
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
 	"github.com/bobbin/bobbin/internal/token"
 )
-
-func timeFrom(millis int64) time.Time {
-	if millis <= 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(millis)
-}
 
 func applicationIDFrom(p *yarnpb.ApplicationID) ApplicationID {
 	return ApplicationID{p.GetClusterTimestamp(), p.GetNumber()}
@@ -47,8 +41,8 @@ func applicationFrom(p *yarnpb.ApplicationReport) ApplicationReport {
 		Progress: p.GetProgress(), Diagnostics: p.GetDiagnostics(),
 		Host: p.GetHost(), RPCPort: int(p.GetRpcPort()), ClientToken: clientToken,
 		TrackingURL: p.GetTrackingUrl(), OriginalTrackingURL: p.GetOriginalTrackingUrl(),
-		Submitted: timeFrom(p.GetSubmitted()), Started: timeFrom(p.GetStarted()),
-		Launched: timeFrom(p.GetLaunched()), Finished: timeFrom(p.GetFinished()),
+		Submitted: epoch.Time(p.GetSubmitted()), Started: epoch.Time(p.GetStarted()),
+		Launched: epoch.Time(p.GetLaunched()), Finished: epoch.Time(p.GetFinished()),
 		Usage: usageFrom(p.Usage), Lifetime: lifetimeFrom(p.Timeouts), LogStatus: yarnpb.Word[LogStatus](p.LogStatus),
 		NodeLabel: p.GetNodeLabel(), MasterNodeLabel: p.GetMasterNodeLabel(),
 	}
@@ -81,7 +75,7 @@ func attemptFrom(p *yarnpb.AttemptReport) AttemptReport {
 		ID: attemptIDFrom(p.Id), State: yarnpb.Word[AttemptState](p.State), MasterContainer: containerIDFrom(p.MasterContainer),
 		Host: p.GetHost(), RPCPort: int(p.GetRpcPort()), Diagnostics: p.GetDiagnostics(),
 		TrackingURL: p.GetTrackingUrl(), OriginalTrackingURL: p.GetOriginalTrackingUrl(),
-		Started: timeFrom(p.GetStarted()), Finished: timeFrom(p.GetFinished()),
+		Started: epoch.Time(p.GetStarted()), Finished: epoch.Time(p.GetFinished()),
 	}
 }
 
@@ -94,7 +88,7 @@ func containerFrom(p *yarnpb.ContainerReport) ContainerReport {
 		Resource: resourceFrom(p.Resource), Priority: p.Priority.GetValue(),
 		Node: nodeIDFrom(p.Node), NodeURL: p.GetNodeUrl(), LogURL: p.GetLogUrl(),
 		ExitStatus: int(p.GetExitStatus()), Diagnostics: p.GetDiagnostics(),
-		Created: timeFrom(p.GetCreated()), Finished: timeFrom(p.GetFinished()),
+		Created: epoch.Time(p.GetCreated()), Finished: epoch.Time(p.GetFinished()),
 		ExecutionType: yarnpb.Word[string](p.ExecutionType), ExposedPorts: p.GetExposedPorts(),
 	}
 }
@@ -103,7 +97,7 @@ func nodeFrom(p *yarnpb.NodeReport) NodeReport {
 	return NodeReport{
 		ID: nodeIDFrom(p.Id), HTTPAddress: p.GetHttpAddress(), Rack: p.GetRack(), State: yarnpb.Word[NodeState](p.State),
 		Capability: resourceFrom(p.Capability), Used: resourceFrom(p.Used), Containers: int(p.GetContainers()),
-		Labels: p.Labels, Health: p.GetHealth(), HealthReported: timeFrom(p.GetHealthReported()),
+		Labels: p.Labels, Health: p.GetHealth(), HealthReported: epoch.Time(p.GetHealthReported()),
 		NodeLoad: utilizationFrom(p.NodeLoad), ContainersLoad: utilizationFrom(p.ContainersLoad),
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/poll"
 	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
 
@@ -63,7 +64,7 @@ func (c *Client) Connect(address string) (*Cluster, error) {
 // await is the ResourceManager's Await, but outlasts its restart.
 func (c *Cluster) await(ctx context.Context, done func(yarn.ApplicationReport) bool) (report yarn.ApplicationReport, err error) {
 	answered := time.Now()
-	err = poll(ctx, func() (bool, error) {
+	err = poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
 		report, err = c.client.rm.Await(ctx, c.ID, func(r yarn.ApplicationReport) bool {
 			answered = time.Now()
 			return done(r)

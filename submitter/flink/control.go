@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/bobbin/bobbin/internal/poll"
 )
 
 // JobID is a Flink job's 32 hexadecimal digits.
@@ -76,7 +78,7 @@ func (c *Cluster) WaitJob(ctx context.Context, id JobID) error {
 			Cause  failureCause `json:"failure-cause"`
 		} `json:"job-execution-result"`
 	}
-	err := poll(ctx, func() (bool, error) {
+	err := poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
 		err := c.call(ctx, http.MethodGet, id.path("/execution-result"), nil, &reply)
 		return reply.completed(), err
 	})
@@ -141,7 +143,7 @@ func (c *Cluster) operation(ctx context.Context, start, results string, request 
 			Cause    *failureCause `json:"failure-cause"`
 		}
 	}
-	err = poll(ctx, func() (bool, error) {
+	err = poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
 		err := c.call(ctx, http.MethodGet, results+url.PathEscape(started.ID), nil, &reply)
 		return reply.completed(), err
 	})

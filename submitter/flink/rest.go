@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/bobbin/bobbin/internal/poll"
 )
 
 const (
@@ -20,20 +22,6 @@ const (
 	firstPoll   = 20 * time.Millisecond
 	longestPoll = 500 * time.Millisecond
 )
-
-// poll calls done until it is true or fails.
-func poll(ctx context.Context, done func() (bool, error)) error {
-	for pause := firstPoll; ; pause = min(2*pause, longestPoll) {
-		if ok, err := done(); ok || err != nil {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
 
 // payload opens a request's body afresh for each try.
 type payload func() (body io.Reader, contentType string, err error)
@@ -55,7 +43,7 @@ func (c *Cluster) send(ctx context.Context, method, path string, reply any, open
 		return fmt.Errorf("%s has registered no JobManager port", c.ID)
 	}
 	deadline := time.Now().Add(leaderTimeout)
-	return poll(ctx, func() (bool, error) {
+	return poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
 		status, body, err := c.exchange(ctx, method, path, open)
 		switch {
 		case err != nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/mrjob"
 	"github.com/bobbin/bobbin/emulator/internal/rest"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/epoch"
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
@@ -173,6 +174,6 @@ func parseFilter(query url.Values) (wanted func(*mrjob.Job) bool, limit int64, e
 	}
 	return func(job *mrjob.Job) bool {
 		return is("user", job.User) && is("queue", job.Queue) && is("state", string(job.State)) &&
-			between("startedTime", mrjob.Millis(job.StartTime)) && between("finishedTime", mrjob.Millis(job.FinishTime))
+			between("startedTime", epoch.Millis(job.StartTime)) && between("finishedTime", epoch.Millis(job.FinishTime))
 	}, numbers["limit"], nil
 }

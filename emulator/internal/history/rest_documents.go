@@ -8,11 +8,12 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/mrjob"
 	"github.com/bobbin/bobbin/emulator/internal/rest"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/epoch"
 )
 
 func summarize(job *mrjob.Job) rest.Object {
 	return rest.Fields(
-		"submitTime", mrjob.Millis(job.Submitted), "startTime", mrjob.Millis(job.StartTime), "finishTime", mrjob.Millis(job.FinishTime),
+		"submitTime", epoch.Millis(job.Submitted), "startTime", epoch.Millis(job.StartTime), "finishTime", epoch.Millis(job.FinishTime),
 		"id", job.ID, "name", job.Name, "queue", job.Queue, "user", job.User, "state", string(job.State),
 		"mapsTotal", job.Maps, "mapsCompleted", tallyOf(job, mapreduce.MapTask).completed,
 		"reducesTotal", job.Reduces, "reducesCompleted", tallyOf(job, mapreduce.ReduceTask).completed,
@@ -77,7 +78,7 @@ func (s *Server) describeMasters(it subject) rest.Object {
 	return rest.Fields("jobAttempt", rest.List(it.job.Masters, func(master mrjob.Place) rest.Object {
 		return rest.Fields(
 			"nodeHttpAddress", master.NodeWeb, "nodeId", master.Node, "id", master.Container.Attempt.Number,
-			"startTime", mrjob.Millis(master.Started), "containerId", master.Container,
+			"startTime", epoch.Millis(master.Started), "containerId", master.Container,
 			"logsLink", fmt.Sprintf("http://%s/node/containerlogs/%s/%s", master.NodeWeb, master.Container, it.job.User),
 		)
 	}))
@@ -100,7 +101,7 @@ func describeTasks(it subject) rest.Object {
 }
 
 func describeSpan(start, finish time.Time, state mapreduce.TaskState) rest.Object {
-	return rest.Fields("startTime", mrjob.Millis(start), "finishTime", mrjob.Millis(finish), "elapsedTime", elapsed(start, finish), "progress", 100*mrjob.Progress(state))
+	return rest.Fields("startTime", epoch.Millis(start), "finishTime", epoch.Millis(finish), "elapsedTime", elapsed(start, finish), "progress", 100*mrjob.Progress(state))
 }
 
 func describeTask(task mrjob.Task) rest.Object {
@@ -127,7 +128,7 @@ func describeAttempt(attempt *mrjob.Attempt) rest.Object {
 	}
 	shuffled, sorted := phasesOf(attempt)
 	return fields.With(
-		"shuffleFinishTime", mrjob.Millis(shuffled), "mergeFinishTime", mrjob.Millis(sorted), "elapsedShuffleTime", elapsed(attempt.StartTime, shuffled),
+		"shuffleFinishTime", epoch.Millis(shuffled), "mergeFinishTime", epoch.Millis(sorted), "elapsedShuffleTime", elapsed(attempt.StartTime, shuffled),
 		"elapsedMergeTime", elapsed(shuffled, sorted), "elapsedReduceTime", elapsed(sorted, attempt.FinishTime),
 	)
 }

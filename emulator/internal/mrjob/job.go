@@ -177,11 +177,3 @@ func Progress(state mapreduce.TaskState) float32 {
 	}
 	return 1
 }
-
-// Millis is a time as Hadoop sends it: 0 for none.
-func Millis(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
-}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bobbin/bobbin/emulator/internal/yarnwire"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/epoch"
 	"github.com/bobbin/bobbin/internal/proto/mrpb"
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
 )
@@ -44,7 +45,7 @@ func jobReport(job *Job) *mrpb.JobReport {
 		State:       cmp.Or(yarnpb.Value[mrpb.JobState](job.State), mrpb.JobState_JOB_INITED.Enum()),
 		Diagnostics: new(job.Diagnostics), TrackingUrl: new(job.TrackingURL), Uber: new(job.Uber),
 		Priority:   &yarnpb.Priority{Value: new(job.Priority)},
-		SubmitTime: new(Millis(job.Submitted)), StartTime: new(Millis(job.StartTime)), FinishTime: new(Millis(job.FinishTime)),
+		SubmitTime: new(epoch.Millis(job.Submitted)), StartTime: new(epoch.Millis(job.StartTime)), FinishTime: new(epoch.Millis(job.FinishTime)),
 		SetupProgress: new(float32(1)), MapProgress: new(float32(job.MapProgress)), ReduceProgress: new(float32(job.ReduceProgress)),
 	}
 	if job.State.Done() {
@@ -53,7 +54,7 @@ func jobReport(job *Job) *mrpb.JobReport {
 	for _, master := range job.Masters {
 		container := yarnwire.ContainerID(master.Container)
 		report.Masters = append(report.Masters, &mrpb.MasterInfo{
-			Attempt: container.Attempt, Container: container, StartTime: new(Millis(master.Started)),
+			Attempt: container.Attempt, Container: container, StartTime: new(epoch.Millis(master.Started)),
 			NodeHost: new(master.Node.Host), NodePort: new(int32(master.Node.Port)), NodeWebPort: new(int32(master.NodeWeb.Port)),
 		})
 	}
@@ -64,7 +65,7 @@ func taskReport(task Task) *mrpb.TaskReport {
 	start, finish := task.Times()
 	report := &mrpb.TaskReport{
 		Id: wireTaskID(task.ID), State: yarnpb.Value[mrpb.TaskState](task.State()), Progress: new(Progress(task.State())),
-		StartTime: new(Millis(start)), FinishTime: new(Millis(finish)), Counters: wireCounters(task.Counters()),
+		StartTime: new(epoch.Millis(start)), FinishTime: new(epoch.Millis(finish)), Counters: wireCounters(task.Counters()),
 	}
 	if attempt := task.Successful(); attempt != nil {
 		report.SuccessfulAttempt = wireAttemptID(attempt.Attempt)
@@ -88,8 +89,8 @@ func attemptReport(attempt *Attempt) *mrpb.AttemptReport {
 	return &mrpb.AttemptReport{
 		Id: wireAttemptID(attempt.Attempt), State: yarnpb.Value[mrpb.AttemptState](attempt.State), Phase: phase,
 		Progress: new(Progress(attempt.State)), Message: new(attempt.Message), Diagnostics: new(attempt.Diagnostics),
-		StartTime: new(Millis(attempt.StartTime)), FinishTime: new(Millis(attempt.FinishTime)),
-		ShuffleFinishTime: new(Millis(attempt.Shuffled)), SortFinishTime: new(Millis(attempt.Sorted)),
+		StartTime: new(epoch.Millis(attempt.StartTime)), FinishTime: new(epoch.Millis(attempt.FinishTime)),
+		ShuffleFinishTime: new(epoch.Millis(attempt.Shuffled)), SortFinishTime: new(epoch.Millis(attempt.Sorted)),
 		Counters: wireCounters(attempt.Counters), Container: yarnwire.ContainerID(attempt.Container),
 		NodeHost: new(attempt.Node.Host), NodePort: new(int32(attempt.Node.Port)), NodeWebPort: new(int32(attempt.NodeWeb.Port)),
 	}

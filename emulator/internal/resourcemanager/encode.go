@@ -8,6 +8,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
 	"github.com/bobbin/bobbin/emulator/internal/yarnwire"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/epoch"
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
 )
 
@@ -23,15 +24,7 @@ func words[W ~string, E protoreflect.Enum](values []E) []W {
 	return convertAll(values, func(value E) W { return yarnpb.Word[W](&value) })
 }
 
-// Millis is a time as Hadoop sends it, with 0 for none.
-func Millis(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
-}
-
-func millis(t time.Time) *int64             { return new(Millis(t)) }
+func millis(t time.Time) *int64             { return new(epoch.Millis(t)) }
 func i32(n int) *int32                      { return new(int32(n)) }
 func i64[N int | int32](n N) *int64         { return new(int64(n)) }
 func priority(value int32) *yarnpb.Priority { return &yarnpb.Priority{Value: &value} }

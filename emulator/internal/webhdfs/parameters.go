@@ -14,6 +14,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
 	"github.com/bobbin/bobbin/emulator/internal/namespace"
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/xattr"
 )
 
 // unset is the value of an optional number that was not given.
@@ -142,19 +143,8 @@ func parseACL(spec string, withAccess bool) ([]namespace.ACLEntry, error) {
 	return entries, nil
 }
 
-// decodeXAttr reads a value as setfattr does: quoted or bare text, 0x and hexadecimal, or 0s and base64.
 func decodeXAttr(text string) (value []byte, err error) {
-	switch prefix := strings.ToLower(text[:min(2, len(text))]); {
-	case len(text) >= 2 && text[0] == '"' && text[len(text)-1] == '"':
-		return []byte(text[1 : len(text)-1]), nil
-	case prefix == "0x":
-		value, err = hex.DecodeString(text[2:])
-	case prefix == "0s":
-		value, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(text[2:], "="))
-	default:
-		return []byte(text), nil
-	}
-	if err != nil {
+	if value, err = xattr.Decode(text); err != nil {
 		return nil, badParameter("xattr.value", "%v", err)
 	}
 	return value, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/rest"
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/epoch"
 )
 
 func (a *api) application(s *scheduler.Scheduler, c call) (rest.Reply, error) {
@@ -139,8 +140,8 @@ func (a *api) describeApplication(s *scheduler.Scheduler, user string, r yarn.Ap
 	}
 	fields = fields.With("diagnostics", r.Diagnostics, "clusterId", s.ClusterTimestamp(), "applicationType", r.Type,
 		"applicationTags", strings.Join(r.Tags, ","), "priority", r.Priority,
-		"startedTime", resourcemanager.Millis(r.Started), "launchTime", resourcemanager.Millis(r.Launched),
-		"finishedTime", resourcemanager.Millis(r.Finished), "elapsedTime", a.elapsed(r.Started, r.Finished))
+		"startedTime", epoch.Millis(r.Started), "launchTime", epoch.Millis(r.Launched),
+		"finishedTime", epoch.Millis(r.Finished), "elapsedTime", a.elapsed(r.Started, r.Finished))
 	if attempts, _ := s.Attempts(user, r.ID); len(attempts) > 0 {
 		fields = append(fields, a.masterFields(attempts[len(attempts)-1], r.User)...)
 	}

@@ -4,10 +4,10 @@ import (
 	"errors"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
-	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
 	"github.com/bobbin/bobbin/emulator/internal/rest"
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/epoch"
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
@@ -24,7 +24,7 @@ func (a *api) attempts(s *scheduler.Scheduler, c call) (rest.Reply, error) {
 			web = a.env.NodeAddress(env.NodeWeb, at.MasterNode).String()
 			logs = scheduler.LogURL(web, at.MasterContainer, report.User)
 		}
-		return rest.Fields("id", at.ID.Number, "startTime", resourcemanager.Millis(at.Started), "finishedTime", resourcemanager.Millis(at.Finished),
+		return rest.Fields("id", at.ID.Number, "startTime", epoch.Millis(at.Started), "finishedTime", epoch.Millis(at.Finished),
 			"containerId", container, "nodeHttpAddress", web, "nodeId", node, "logsLink", logs,
 			"blacklistedNodes", "", "nodesBlacklistedBySystem", "", "appAttemptId", at.ID, "exportPorts", "null", "appAttemptState", at.State)
 	}))), lookupError(err)
@@ -64,7 +64,7 @@ func attemptByID(s *scheduler.Scheduler, c call) (rest.Reply, error) {
 	if at.MasterContainer != (yarn.ContainerID{}) {
 		fields = fields.With("amContainerId", at.MasterContainer)
 	}
-	fields = fields.With("startedTime", resourcemanager.Millis(at.Started), "finishedTime", resourcemanager.Millis(at.Finished))
+	fields = fields.With("startedTime", epoch.Millis(at.Started), "finishedTime", epoch.Millis(at.Finished))
 	return rest.Reply{Root: "appAttempt", Style: rest.Quoted, Body: fields}, lookupError(err)
 }
 
@@ -95,7 +95,7 @@ func (a *api) container(s *scheduler.Scheduler, c call) (rest.Reply, error) {
 
 func (a *api) describeContainer(r yarn.ContainerReport) rest.Object {
 	return rest.Fields("containerId", r.ID, "allocatedMB", r.Resource.MemoryMB, "allocatedVCores", r.Resource.VCores,
-		"assignedNodeId", r.Node, "priority", r.Priority, "startedTime", resourcemanager.Millis(r.Created), "finishedTime", 0,
+		"assignedNodeId", r.Node, "priority", r.Priority, "startedTime", epoch.Millis(r.Created), "finishedTime", 0,
 		"elapsedTime", a.elapsed(r.Created, r.Finished), "logUrl", r.LogURL, "containerExitStatus", r.ExitStatus, "containerState", r.State,
 		"nodeHttpAddress", r.NodeURL, "nodeId", r.Node,
 		"allocatedResources", rest.Fields("entry", []rest.Object{

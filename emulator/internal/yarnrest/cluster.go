@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
 	"github.com/bobbin/bobbin/emulator/internal/rest"
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/epoch"
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
@@ -83,7 +83,7 @@ func describeNode(n yarn.NodeReport) rest.Object {
 	}
 	return rest.Fields(
 		"rack", n.Rack, "state", n.State, "id", n.ID, "nodeHostName", host, "nodeHTTPAddress", n.HTTPAddress,
-		"lastHealthUpdate", resourcemanager.Millis(n.HealthReported), "version", rest.HadoopVersion, "healthReport", n.Health,
+		"lastHealthUpdate", epoch.Millis(n.HealthReported), "version", rest.HadoopVersion, "healthReport", n.Health,
 		"numContainers", n.Containers, "usedMemoryMB", n.Used.MemoryMB, "availMemoryMB", free.MemoryMB,
 		"usedVirtualCores", n.Used.VCores, "availableVirtualCores", free.VCores,
 		"numRunningOpportContainers", 0, "usedMemoryOpportGB", 0, "usedVirtualCoresOpport", 0, "numQueuedContainers", 0,

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/hadoop/fs"
+	"github.com/bobbin/bobbin/internal/xattr"
 )
 
 func (s *shell) getfattr(args []string) error {
@@ -45,7 +46,7 @@ func (s *shell) getfattr(args []string) error {
 }
 
 func (s *shell) setfattr(args []string) error {
-	value, err := decodeValue(s.options["v"])
+	value, err := xattr.Decode(s.options["v"])
 	switch {
 	case err != nil:
 		return err
@@ -57,16 +58,4 @@ func (s *shell) setfattr(args []string) error {
 		return s.each(args, func(it item) error { return s.files.SetXAttr(s.ctx, it.Path, s.options["n"], value) })
 	}
 	return misusef("Must specify '-n name' or '-x name' option.")
-}
-
-func decodeValue(text string) ([]byte, error) {
-	switch prefix := strings.ToLower(text[:min(2, len(text))]); {
-	case len(text) >= 2 && text[0] == '"' && text[len(text)-1] == '"':
-		return []byte(text[1 : len(text)-1]), nil
-	case prefix == "0x":
-		return hex.DecodeString(text[2:])
-	case prefix == "0s":
-		return base64.RawStdEncoding.DecodeString(strings.TrimRight(text[2:], "="))
-	}
-	return []byte(text), nil
 }
