@@ -33,7 +33,7 @@ type applicationList struct {
 }
 
 // applications also lists, as REFUSED, the submissions that never became one.
-func (s Site) applications(*http.Request) (any, error) {
+func (s Site) applications(*http.Request) (view, error) {
 	var list applicationList
 	s.ResourceManager.Do(func(core *scheduler.Scheduler) {
 		root, _ := core.Queue("root")
@@ -58,7 +58,7 @@ type applicationPage struct {
 	Counters mapreduce.Counters
 }
 
-func (s Site) application(r *http.Request) (any, error) {
+func (s Site) application(r *http.Request) (view, error) {
 	id, err := yarn.ParseApplicationID(mux.Vars(r)["id"])
 	if err != nil {
 		return nil, err
@@ -134,7 +134,7 @@ type shownLog struct {
 	Cut  bool
 }
 
-func (s Site) logs(r *http.Request) (any, error) {
+func (s Site) logs(r *http.Request) (view, error) {
 	id, err := yarn.ParseApplicationID(mux.Vars(r)["id"])
 	if err != nil {
 		return nil, err

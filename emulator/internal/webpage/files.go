@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gorilla/mux"
 
@@ -25,7 +27,7 @@ type filesPage struct {
 	Note    string
 }
 
-func (s Site) files(r *http.Request) (any, error) {
+func (s Site) files(r *http.Request) (view, error) {
 	name, user := path.Clean("/"+mux.Vars(r)["path"]), s.HDFS.User(s.Env.User)
 	status, err := s.HDFS.Namespace.Stat(user, name, false)
 	if err != nil || status == nil {
@@ -90,3 +92,36 @@ func settingsIn(name string, document []byte) (text, note string) {
 	}
 	return lines.String(), "Hadoop settings, with passwords hidden."
 }
+
+func (p filesPage) write(d *document) {
+	d.begin(p.Path)
+	d.add(`<h1><a href="/files/">HDFS</a>`)
+	for _, above := range p.Above {
+		d.add(` / <a href="/files{}">{}</a>`, urlPath(above), above.Name())
+	}
+	d.add(`</h1>`)
+	switch {
+	case !p.IsDir:
+		d.add(`<p class="quiet"><span class="code">{}</span> · {} · {} bytes. {}</p>`, p.Permission, p.Owner, p.Length, p.Note)
+		d.addIf(p.Text != "", `<pre>{}</pre>`, p.Text)
+	case len(p.Entries) == 0:
+		d.add(`<p>This folder is empty.</p>`)
+	default:
+		d.entries(p.Entries)
+		d.addIf(p.Next != "", `<p><a href="?after={}">More</a></p>`, url.QueryEscape(p.Next))
+	}
+}
+
+func (d *document) entries(entries []fs.Status) {
+	d.add(`<table><thead><tr><th>Name<th>Mode<th>Owner<th>Group<th>Bytes<th>Modified</thead>`)
+	for _, entry := range entries {
+		d.add(`<tr><td><a href="/files{}">{}`, urlPath(entry.Path), entry.Path.Name())
+		d.addIf(entry.IsDir, `/`)
+		d.add(`</a><td class="code">{}<td>{}<td>{}<td class="number">`, entry.Permission, entry.Owner, entry.Group)
+		d.addIf(!entry.IsDir, `{}`, entry.Length)
+		d.add(`<td>{}`, entry.ModTime.Format(time.TimeOnly))
+	}
+	d.add(`</table>`)
+}
+
+func urlPath(p fs.Path) string { return (&url.URL{Path: p.Path}).EscapedPath() }
