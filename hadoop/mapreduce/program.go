@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A task's command line is PROGRAM taskFlag NUMBER STEP, where NUMBER is the program's place in the call of Main.
@@ -34,6 +35,7 @@ type Program interface {
 type registration struct {
 	number    int // from 1
 	sourceDir string
+	tables    *sync.Pool // empty combine tables, which maps in one process hand on
 }
 
 func (r *registration) register(given registration) { *r = given }
@@ -46,7 +48,7 @@ func (r *registration) SourceDir() string { return r.sourceDir }
 func Main(programs ...Program) {
 	_, caller, _, _ := runtime.Caller(1)
 	for i, program := range programs {
-		program.register(registration{number: i + 1, sourceDir: filepath.Dir(caller)})
+		program.register(registration{number: i + 1, sourceDir: filepath.Dir(caller), tables: new(sync.Pool)})
 	}
 	if len(os.Args) != 4 || os.Args[1] != taskFlag {
 		return

@@ -32,10 +32,9 @@ func TestCombineTableMergesOnlyEqualKeys(t *testing.T) {
 		require.NoError(t, table.flush())
 		require.NoError(t, pairs.out.Flush())
 
-		got, count, in := map[string]string{}, 0, bufio.NewReader(&written)
-		for key, err := readField(in, nil); err == nil; key, err = readField(in, nil) {
-			value, err := readField(in, nil)
-			require.NoError(t, err)
+		got, count := map[string]string{}, 0
+		for in := newScanner(&written, scanPair); in.Scan(); {
+			key, value := cutPair(in.Bytes())
 			got[string(key)] += string(value)
 			count++
 		}

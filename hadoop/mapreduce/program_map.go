@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"math"
-
-	"github.com/bobbin/bobbin/hadoop/mapreduce/internal/ordered"
+	"strings"
 )
 
 func (g *Go[K, V, OutK, OutV]) runMap(task *Task, in io.Reader, out *bufio.Writer) error {
@@ -19,24 +17,24 @@ func (g *Go[K, V, OutK, OutV]) runMap(task *Task, in io.Reader, out *bufio.Write
 			task.fail(err)
 		}
 	}
-	lines := bufio.NewScanner(in)
-	lines.Buffer(make([]byte, pipeBuffer), math.MaxInt)
-	lines.Split(scanLine)
-	var arena ordered.Arena
-	for lines.Scan() {
-		if err := task.check(g.Map(task, arena.String(lines.Bytes()), emit)); err != nil {
-			return err
+	blocks := newScanner(in, scanBlock)
+	for blocks.Scan() {
+		for line := range strings.SplitSeq(blocks.Text(), "\n") {
+			if err := task.check(g.Map(task, line, emit)); err != nil {
+				return err
+			}
 		}
 	}
-	if err := lines.Err(); err != nil {
+	if err := blocks.Err(); err != nil {
 		return err
 	}
 	return flush()
 }
 
-// scanLine differs from bufio.ScanLines in keeping a CR, which is data by the time Hadoop hands it on.
-func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if i := bytes.IndexByte(data, '\n'); i >= 0 {
+// scanBlock finds all the whole lines there are, without the last one's end. A CR is data by the time Hadoop hands it on.
+func scanBlock(data []byte, atEOF bool) (advance int, lines []byte, err error) {
+	if bytes.IndexByte(data, '\n') >= 0 { // the search backwards is too slow for a long line
+		i := bytes.LastIndexByte(data, '\n')
 		return i + 1, data[:i], nil
 	}
 	if atEOF && len(data) > 0 {
@@ -60,5 +58,9 @@ func (g *Go[K, V, OutK, OutV]) mapOutput(reducers int, out *bufio.Writer) (write
 		return pairs.write, nothing, nil
 	}
 	table := newCombineTable(pairs, g.Combine)
-	return table.add, table.flush, nil
+	if g.tables == nil {
+		return table.add, table.flush, nil
+	}
+	table.borrow(g.tables)
+	return table.add, func() error { return table.flushAndReturn(g.tables) }, nil
 }

@@ -3,7 +3,6 @@ package mapreduce
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"iter"
 
@@ -33,7 +32,7 @@ func (v *Values[V]) Next() (value V, ok bool) { return v.source.nextValue() }
 type groupReader[K, V any] struct {
 	wire[K, V]
 	task *Task
-	in   *bufio.Reader
+	in   *bufio.Scanner
 
 	key, value []byte // of the pair that is next
 	more       bool
@@ -41,14 +40,9 @@ type groupReader[K, V any] struct {
 }
 
 func (r *groupReader[K, V]) advance() {
-	var err error
-	if r.key, err = readField(r.in, r.key); errors.Is(err, io.EOF) {
-		r.more = false
-		return
-	} else if err == nil {
-		r.value, err = readField(r.in, r.value)
-	}
-	if r.more = err == nil; err != nil {
+	if r.more = r.in.Scan(); r.more {
+		r.key, r.value = cutPair(r.in.Bytes())
+	} else if err := r.in.Err(); err != nil {
 		r.task.fail(err)
 	}
 }
@@ -89,7 +83,7 @@ func (g *Go[K, V, OutK, OutV]) runReduce(task *Task, in io.Reader, out *bufio.Wr
 	if err != nil {
 		return err
 	}
-	groups := &groupReader[K, V]{wire: format, task: task, in: bufio.NewReaderSize(in, pipeBuffer)}
+	groups := &groupReader[K, V]{wire: format, task: task, in: newScanner(in, scanPair)}
 	if g.Reduce == nil {
 		return reduceGroups(groups, out, g.passOn)
 	}

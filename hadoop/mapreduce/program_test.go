@@ -42,13 +42,13 @@ func shuffle(t testing.TB, program Program, input string) []byte {
 	var mapped bytes.Buffer
 	require.NoError(t, runStep(t, program, "map", []byte(input), &mapped))
 	var records [][2][]byte
-	for rest, in := mapped.Bytes(), bufio.NewReader(bytes.NewReader(mapped.Bytes())); len(rest) > 0; {
-		key, keyErr := readField(in, nil)
-		value, valueErr := readField(in, nil)
-		require.NoError(t, errors.Join(keyErr, valueErr))
-		size := 8 + len(key) + len(value)
-		records, rest = append(records, [2][]byte{key, rest[:size]}), rest[size:]
+	in := newScanner(&mapped, scanPair)
+	for in.Scan() {
+		pair := bytes.Clone(in.Bytes())
+		key, _ := cutPair(pair)
+		records = append(records, [2][]byte{key, pair})
 	}
+	require.NoError(t, in.Err())
 	slices.SortStableFunc(records, func(a, b [2][]byte) int { return bytes.Compare(a[0], b[0]) })
 	var sorted []byte
 	for _, record := range records {

@@ -7,14 +7,17 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
-	"slices"
 
 	"github.com/bobbin/bobbin/hadoop/mapreduce/internal/ordered"
 )
 
 const (
 	pipeBuffer = 128 << 10
+
+	// lengthSize is the size of the length before each key and value.
+	lengthSize = 4
 
 	// routeSize is the length of the end of a key that BinaryPartitioner hashes.
 	routeSize = 4
@@ -75,18 +78,33 @@ type pairWriter[K, V any] struct {
 }
 
 func (w *pairWriter[K, V]) write(key K, value V) error {
-	const lengthSize = 4
-	record := w.keys.Append(append(w.record[:0], 0, 0, 0, 0), key)
-	keyEnd := len(record)
+	return w.writeEncoded(w.keys.View(key), value)
+}
+
+func (w *pairWriter[K, V]) partitionOf(encoded []byte) (int, error) {
+	if w.partition == nil {
+		return partitionByHash(encoded, w.reducers), nil
+	}
+	key, _, err := w.keys.Decode(encoded)
+	if err != nil {
+		return 0, err
+	}
+	partition := w.partition(key, w.reducers)
+	if partition < 0 || partition >= w.reducers {
+		return 0, fmt.Errorf("Illegal partition for %v (%d)", key, partition)
+	}
+	return partition, nil
+}
+
+func (w *pairWriter[K, V]) writeEncoded(key []byte, value V) error {
+	record := append(append(w.record[:0], 0, 0, 0, 0), key...)
 	if w.sortValues {
 		record = w.values.Append(record, value)
 	}
 	if w.routed {
-		var partition int
-		if w.partition == nil {
-			partition = partitionByHash(record[lengthSize:keyEnd], w.reducers)
-		} else if partition = w.partition(key, w.reducers); partition < 0 || partition >= w.reducers {
-			return fmt.Errorf("Illegal partition for %v (%d)", key, partition)
+		partition, err := w.partitionOf(key)
+		if err != nil {
+			return err
 		}
 		record = appendRoute(record, partition, w.reducers)
 	}
@@ -103,29 +121,39 @@ func (w *pairWriter[K, V]) write(key K, value V) error {
 	return err
 }
 
-// readField reads one key or value of the rawbytes framing into buffer. It gives io.EOF only before the first byte.
-func readField(in *bufio.Reader, buffer []byte) ([]byte, error) {
-	header, err := in.Peek(4)
-	if err != nil {
-		if len(header) > 0 {
-			err = io.ErrUnexpectedEOF
+// newScanner has a buffer that grows with what has arrived, and not with what a length claims.
+func newScanner(in io.Reader, split bufio.SplitFunc) *bufio.Scanner {
+	scanner := bufio.NewScanner(in)
+	scanner.Buffer(make([]byte, 4*pipeBuffer), math.MaxInt) // takes a whole write at once, so that the writer can go on
+	scanner.Split(split)
+	return scanner
+}
+
+// scanPair finds a key and its value in the rawbytes framing, for cutPair.
+func scanPair(data []byte, atEOF bool) (advance int, pair []byte, err error) {
+	var end int64
+	for range 2 {
+		if end += lengthSize; end > int64(len(data)) {
+			break
 		}
-		return nil, err
-	}
-	size := int(int32(binary.BigEndian.Uint32(header)))
-	if _, _ = in.Discard(4); size < 0 {
-		return nil, ordered.ErrMalformed
-	}
-	for buffer = buffer[:0]; len(buffer) < size; { // the buffer grows with what has arrived, not with what is claimed
-		step := min(size-len(buffer), pipeBuffer)
-		buffer = slices.Grow(buffer, step)[:len(buffer)+step]
-		if _, err := io.ReadFull(in, buffer[len(buffer)-step:]); err == io.EOF {
-			return nil, io.ErrUnexpectedEOF
-		} else if err != nil {
-			return nil, err
+		size := int32(binary.BigEndian.Uint32(data[end-lengthSize:]))
+		if size < 0 {
+			return 0, nil, ordered.ErrMalformed
 		}
+		end += int64(size)
 	}
-	return buffer, nil
+	switch {
+	case end <= int64(len(data)):
+		return int(end), data[:end], nil
+	case atEOF && len(data) > 0:
+		return 0, nil, io.ErrUnexpectedEOF
+	}
+	return 0, nil, nil
+}
+
+func cutPair(pair []byte) (key, value []byte) {
+	keyEnd := lengthSize + int(binary.BigEndian.Uint32(pair))
+	return pair[lengthSize:keyEnd], pair[keyEnd+lengthSize:]
 }
 
 // lineWriter writes a job's output.

@@ -16,3 +16,14 @@ func Make[T any](length int) []T {
 	}
 	return table
 }
+
+// Lend returns zeroed bytes, and a function after whose call they must not be used. On Linux a large block lies outside
+// the heap, where it does not tempt the garbage collector to let as much garbage gather.
+func Lend(size int) (block []byte, release func()) {
+	if size >= 2*pageSize {
+		if pages := mapPages(size); pages != nil {
+			return pages, func() { unmapPages(pages) }
+		}
+	}
+	return make([]byte, size), func() {}
+}

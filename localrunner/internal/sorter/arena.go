@@ -43,6 +43,7 @@ type arena struct {
 	used    int
 	entries int
 	limit   int
+	release func() // of data; nil if there is none
 }
 
 func (a *arena) clear() { a.used, a.entries = 0, 0 }
@@ -53,7 +54,7 @@ func (a *arena) reserve(size int) bool {
 	return needed <= int64(len(a.data)) || a.grow(needed)
 }
 
-// grow takes large steps, so that the blocks it leaves behind add up to little.
+// grow takes large steps, so that little is copied.
 func (a *arena) grow(needed int64) bool {
 	size := a.limit &^ (entrySize - 1)
 	if needed > int64(size) {
@@ -62,11 +63,21 @@ func (a *arena) grow(needed int64) bool {
 	for smaller := size / 8 &^ (entrySize - 1); int64(smaller) >= max(needed, 16<<10); smaller = size / 8 &^ (entrySize - 1) {
 		size = smaller
 	}
-	grown, top := hugepage.Make[byte](size), entrySize*a.entries
+	grown, release := hugepage.Lend(size)
+	top := entrySize * a.entries
 	copy(grown, a.data[:a.used])
 	copy(grown[size-top:], a.data[len(a.data)-top:])
-	a.data = grown
+	a.free()
+	a.data, a.release = grown, release
 	return true
+}
+
+// free gives the block back. No slice of it may be used afterwards.
+func (a *arena) free() {
+	if a.release != nil {
+		a.release()
+	}
+	a.data, a.release = nil, nil
 }
 
 // take returns the place of size reserved bytes.

@@ -167,5 +167,8 @@ func (s *Sorter) Finish() (Output, error) {
 	return s.output, s.writer.flush()
 }
 
-// Close removes the sorter's spill file.
-func (s *Sorter) Close() { s.spool.close() }
+// Close frees the sorter's memory and removes its spill file.
+func (s *Sorter) Close() {
+	s.arena.free()
+	s.spool.close()
+}

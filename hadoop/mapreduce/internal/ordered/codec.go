@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"unsafe"
 )
 
 // ErrMalformed is the error for bytes that no value encodes to.
@@ -26,6 +27,8 @@ type Codec[T any] struct {
 	value     reflect.Value // of scratch
 	arena     Arena
 	unescaped []byte
+	encoded   []byte
+	verbatim  bool // T is a string that is its own encoding
 }
 
 // New returns a codec for T. With last, nothing may follow an encoded value, and a string is just its bytes.
@@ -34,7 +37,7 @@ func New[T any](last bool) (*Codec[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Codec[T]{shape: shape}
+	c := &Codec[T]{shape: shape, verbatim: shape.kind == text && shape.bare}
 	c.value = reflect.ValueOf(&c.scratch).Elem()
 	return c, nil
 }
@@ -46,6 +49,16 @@ func (c *Codec[T]) Flat() bool { return c.shape.flat() }
 func (c *Codec[T]) Append(dst []byte, value T) []byte {
 	c.scratch = value
 	return c.shape.encode(dst, c.value)
+}
+
+// View returns the encoding of value. It lasts until the next call, and must not be changed.
+func (c *Codec[T]) View(value T) []byte {
+	if c.verbatim {
+		s := *(*string)(unsafe.Pointer(&value))
+		return unsafe.Slice(unsafe.StringData(s), len(s))
+	}
+	c.encoded = c.Append(c.encoded[:0], value)
+	return c.encoded
 }
 
 // Decode reads one value from the start of src, and returns the rest. The value shares no memory with src.
