@@ -99,7 +99,7 @@ func (a *attempt) mapAndSort(in *input.Reader) error {
 
 func sum(segments []sorter.Segment) (records, bytes, size int64) {
 	for _, segment := range segments {
-		records, bytes, size = records+segment.Records, bytes+segment.Bytes, size+segment.Size()
+		records, bytes, size = records+segment.Records, bytes+segment.Bytes, size+segment.Size
 	}
 	return records, bytes, size
 }

@@ -3,10 +3,13 @@ package mapreduce
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,5 +43,27 @@ func TestCombineTableMergesOnlyEqualKeys(t *testing.T) {
 		}
 		assert.True(t, maps.Equal(want, got))
 		assert.Equal(t, slotSize == 1, count == len(want))
+	}
+}
+
+func TestPadKeepsEveryByteOfAShortKey(t *testing.T) {
+	const letters = "abcdefghijklmnop"
+	for length := range shortKey + 1 {
+		var want [shortKey]byte
+		copy(want[:], letters[:length])
+		assert.Equal(t, keyDigest{binary.LittleEndian.Uint64(want[:]), binary.LittleEndian.Uint64(want[8:])}, pad([]byte(letters[:length])))
+	}
+}
+
+func TestAMapTakesNoPairsOverWithAnotherMapsTable(t *testing.T) {
+	program := &counting{Map: emitWords, Combine: func(a, b int) int { return a + b }}
+	var lines strings.Builder
+	for i := range 300 {
+		fmt.Fprintln(&lines, i, strings.Repeat("long", 5)+strconv.Itoa(i))
+	}
+	alone := shuffle(t, program, lines.String())
+	program.register(registration{tables: new(sync.Pool)})
+	for range 5 {
+		assert.Equal(t, alone, shuffle(t, program, lines.String()))
 	}
 }

@@ -124,7 +124,7 @@ func (w *pairWriter[K, V]) writeEncoded(key []byte, value V) error {
 // newScanner has a buffer that grows with what has arrived, and not with what a length claims.
 func newScanner(in io.Reader, split bufio.SplitFunc) *bufio.Scanner {
 	scanner := bufio.NewScanner(in)
-	scanner.Buffer(make([]byte, 4*pipeBuffer), math.MaxInt) // takes a whole write at once, so that the writer can go on
+	scanner.Buffer(make([]byte, 2*pipeBuffer), math.MaxInt) // takes a whole write at once, so that the writer can go on
 	scanner.Split(split)
 	return scanner
 }

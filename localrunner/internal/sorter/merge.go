@@ -48,8 +48,9 @@ func (s *Sorter) fitting(segments []Segment) int {
 	return len(segments)
 }
 
+// readSize has room for a block behind the start of a record.
 func (s *Sorter) readSize(segment Segment) int {
-	return int(min(segment.Size(), int64(max(segment.largest, min(s.arena.limit/32, 64<<10)))))
+	return int(min(segment.Size, int64(segment.largest)+int64(s.writer.blockSize))) + tagSize
 }
 
 func (s *Sorter) mergeAtOnce(ctx context.Context, segments []Segment, use func(record.Source) error) error {
@@ -67,7 +68,8 @@ func (s *Sorter) mergeAtOnce(ctx context.Context, segments []Segment, use func(r
 		} else {
 			buffer = make([]byte, size)
 		}
-		m.cursors[i] = cursor{window: lines.NewWindow(&segmentReader{ctx, s.onRead, segment}, buffer), left: segment.Records}
+		reader := &segmentReader{ctx: ctx, onRead: s.onRead, scratch: &s.compressed, spool: segment.spool, at: segment.start, next: segment.first}
+		m.cursors[i] = cursor{window: lines.NewWindow(reader, buffer), left: segment.Records}
 	}
 	err := use(m)
 	if m.err != nil {

@@ -42,10 +42,11 @@ type Sorter struct {
 	spool  spool // the output of all its maps
 	writer segmentWriter
 
-	combine Combiner
-	grouped bool
-	output  Output
-	onRead  func(int)
+	combine    Combiner
+	grouped    bool
+	output     Output
+	onRead     func(int)
+	compressed []byte // a block that a merge has just read
 }
 
 // New makes a sorter, which takes memory and disk only as it needs them.
@@ -53,7 +54,9 @@ func New(config Config) *Sorter {
 	small := min(config.Memory/16, 1<<20)
 	s := &Sorter{config: config, arena: arena{limit: config.Memory - 2*small}, spool: spool{dir: config.Dir, memoryLimit: small}}
 	s.table.seed = maphash.MakeSeed()
-	s.writer = segmentWriter{types: config.Types, flushAt: min(small, 256<<10)}
+	s.writer = segmentWriter{
+		types: config.Types, blockSize: min(small/4, 32<<10), flushAt: min(small/2, 256<<10), compressFrom: int64(config.Memory),
+	}
 	return s
 }
 

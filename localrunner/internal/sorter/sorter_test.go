@@ -128,3 +128,16 @@ func TestFaultsOfTheDiskAreReported(t *testing.T) {
 	s.Begin(context.Background(), nil)
 	assert.ErrorIs(t, s.Add(make([]byte, 32<<10), nil), full)
 }
+
+func TestALargeSpillIsCompressed(t *testing.T) {
+	const memory = 256 << 10
+	pairs := make([]pair, 20_000)
+	for i := range pairs {
+		pairs[i] = pair{fmt.Sprintf("%08d", i), strings.Repeat("value", 20)}
+	}
+	s := New(newConfig(t, memory, 1, ""))
+	defer s.Close()
+	segments := sortAll(t, s, nil, pairs).Segments
+	assert.Less(t, s.spool.size, int64(3*memory), "for over 2 MB of records")
+	assert.True(t, slices.Equal(pairs, merge(t, s, segments)))
+}
