@@ -6,10 +6,12 @@ import (
 	"net"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/submitter"
 )
@@ -60,4 +62,30 @@ func TestWaitOutlastsAResourceManagerThatIsAway(t *testing.T) {
 	result, err := handle.Wait(t.Context())
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, result.Counters.MapInputRecords())
+}
+
+func TestKillOfAFinishedJobNeedsNoHistoryServer(t *testing.T) {
+	f := onEmulator(t, nil)
+	result, err := f.client().Run(t.Context(), f.job())
+	require.NoError(t, err)
+	handle, err := f.client().Job(result.Status.ID)
+	require.NoError(t, err)
+	asked := f.cluster.Inject(emulator.Fault{Op: "getJobReport", Delay: time.Hour})
+	require.NoError(t, handle.Kill(t.Context()))
+	assert.Zero(t, asked.Fired())
+}
+
+func TestWaitEndsWhenNobodyCanKnowTheJob(t *testing.T) {
+	f := onEmulator(t, nil)
+	f.site.Set("yarn.resourcemanager.connect.max-wait.ms", "-1")
+	handle, err := f.client(submitter.WithDialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+		if address == f.site.Get("mapreduce.jobhistory.address") {
+			return nil, errors.New("it is down")
+		}
+		return new(net.Dialer).DialContext(ctx, network, address)
+	})).Job(mapreduce.JobID{Cluster: "1", Number: 1})
+	require.NoError(t, err)
+	_, err = handle.Wait(t.Context())
+	assert.ErrorContains(t, err, "the ResourceManager does not know job_1_0001")
+	assert.ErrorContains(t, err, "it is down")
 }

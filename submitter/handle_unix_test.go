@@ -104,3 +104,20 @@ func TestAFailedTaskShowsTheEndOfItsStandardError(t *testing.T) {
 		assert.Empty(f, f.names(stagingArea))
 	})
 }
+
+func TestKillDoesNotQueueBehindAWaitForASilentServer(t *testing.T) {
+	f := onEmulator(t, nil)
+	job, started := f.stuckJob()
+	job.Settings["yarn.app.mapreduce.am.hard-kill-timeout-ms"] = "10"
+	handle, err := f.client(submitter.WithMasterTimeout(time.Hour)).Submit(t.Context(), job)
+	require.NoError(t, err)
+	started()
+	silence := f.cluster.Inject(emulator.Fault{Op: "getJobReport", Delay: time.Hour})
+	waited := make(chan error, 1)
+	go func() { _, err := handle.Wait(t.Context()); waited <- err }()
+	require.Eventually(t, func() bool { return silence.Fired() > 0 }, time.Minute, time.Millisecond)
+
+	require.NoError(t, handle.Kill(t.Context()))
+	silence.Remove()
+	assert.ErrorContains(t, <-waited, "failed with state KILLED")
+}

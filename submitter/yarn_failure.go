@@ -45,10 +45,7 @@ func (y *yarnRun) blame(ctx context.Context, diagnostics string, failed []mapred
 }
 
 func (y *yarnRun) lastFailure(ctx context.Context, task mapreduce.TaskID, failed []mapreduce.TaskAttemptID) (failedAttempt, bool) {
-	y.mu.Lock()
-	rest, overREST := y.server.(*restServer)
-	y.mu.Unlock()
-	if overREST {
+	if rest, overREST := y.known().(*restServer); overREST {
 		return rest.lastFailure(ctx, task)
 	}
 	for _, id := range slices.Backward(failed) {

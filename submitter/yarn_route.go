@@ -49,7 +49,7 @@ type yarnRun struct {
 
 	maps, reduces int // known only to the client that submitted the job
 
-	mu         sync.Mutex
+	mu         sync.Mutex // never held during a call, or a silent master would hold up a kill
 	lastReport yarn.ApplicationReport
 	server     server // the master or the history server that answered last
 	holders    int
@@ -64,15 +64,36 @@ func (y *yarnRun) hold() (release func()) {
 	return func() {
 		y.mu.Lock()
 		defer y.mu.Unlock()
-		if y.holders--; y.holders == 0 {
-			y.disconnect()
+		if y.holders--; y.holders == 0 && y.server != nil {
+			y.server.Close()
+			y.server = nil
 		}
 	}
 }
 
-func (y *yarnRun) disconnect() {
-	if y.server != nil {
-		y.server.Close()
+func (y *yarnRun) known() server {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	return y.server
+}
+
+// keep makes a server that has answered the one to ask next, unless a concurrent call has found one.
+func (y *yarnRun) keep(s server) {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	if y.server == nil {
+		y.server = s
+	} else {
+		s.Close()
+	}
+}
+
+// drop closes a server that has failed. Other calls that wait for it then look for one of their own.
+func (y *yarnRun) drop(s server) {
+	s.Close()
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	if y.server == s {
 		y.server = nil
 	}
 }
@@ -81,64 +102,78 @@ func (y *yarnRun) disconnect() {
 // returns the application's latest report.
 func (y *yarnRun) call(ctx context.Context, method string, request, response proto.Message) (*yarn.ApplicationReport, error) {
 	defer y.hold()()
-	y.mu.Lock()
-	defer y.mu.Unlock()
-	if y.server != nil && y.server.Call(ctx, method, request, response) == nil {
-		return nil, nil
+	if s := y.known(); s != nil {
+		if s.Call(ctx, method, request, response) == nil {
+			return nil, nil
+		}
+		y.drop(s)
 	}
 	// A master can end between the report and the call. The second report then points to the history server.
 	for again := true; ; again = false {
-		y.disconnect()
-		report, err := y.connect(ctx)
+		report, err := y.report(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s, err := y.serverFor(report)
 		if err != nil {
 			return report, err
 		}
-		if err = y.server.Call(ctx, method, request, response); err == nil {
+		if err = s.Call(ctx, method, request, response); err == nil {
+			y.keep(s)
 			return report, nil
 		}
+		s.Close()
 		_, refused := errors.AsType[*exception.Error](err)
 		refused = refused && (!y.overHTTP || errors.Is(err, errors.ErrUnsupported)) // the proxy's own errors look like refusals
-		if refused || !again || report == nil || report.State.Ended() {
-			y.disconnect()
+		switch {
+		case report == nil && !refused && ctx.Err() == nil:
+			//nolint:errorlint // Wait would take it for a ResourceManager that is away, and wait for that
+			return nil, fmt.Errorf("the ResourceManager does not know %s, and the history server did not tell: %v", y.id, err)
+		case refused || !again || report == nil || report.State.Ended():
 			return report, err
 		}
 	}
 }
 
-func (y *yarnRun) connect(ctx context.Context) (*yarn.ApplicationReport, error) {
+// report is nil if the ResourceManager does not know the job.
+func (y *yarnRun) report(ctx context.Context) (*yarn.ApplicationReport, error) {
 	report, err := y.rm.Report(ctx, y.application)
-	switch y.lastReport = report; {
-	case yarn.IsNotFound(err):
-		return nil, y.connectToHistory()
-	case err != nil:
+	if yarn.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
-	case report.State == yarn.StateFinished:
-		return &report, y.connectToHistory()
+	}
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	y.lastReport = report
+	return &report, nil
+}
+
+func (y *yarnRun) serverFor(report *yarn.ApplicationReport) (server, error) {
+	switch {
+	case report == nil || report.State == yarn.StateFinished:
+		return y.history()
 	case report.State == yarn.StateRunning && y.overHTTP:
-		y.server, err = y.masterOverREST()
-		return &report, err
+		return y.masterOverREST()
 	case report.State != yarn.StateRunning || report.RPCPort <= 0 || y.settings.Reader().Bool("mapreduce.job.am-access-disabled", false):
-		return &report, errNoMaster
+		return nil, errNoMaster
 	}
 	config := ipc.ClientConfig{Protocol: masterProtocol, Name: "the job's master", ReplyTimeout: y.masterTimeout}
 	if clientToken, err := token.Parse(report.ClientToken); err == nil { // there is none without Kerberos
 		config.Token = &clientToken
 	}
-	y.server = y.dialRPC(config, net.JoinHostPort(report.Host, strconv.Itoa(report.RPCPort)), "")
-	return &report, nil
+	return y.dialRPC(config, net.JoinHostPort(report.Host, strconv.Itoa(report.RPCPort)), ""), nil
 }
 
-func (y *yarnRun) connectToHistory() error {
+func (y *yarnRun) history() (server, error) {
 	address, err := ipc.ParseAddress(y.settings.Get(historyKey), historyPort)
 	if err != nil {
-		return fmt.Errorf("%s: %w", historyKey, err)
+		return nil, fmt.Errorf("%s: %w", historyKey, err)
 	}
 	if y.overHTTP {
-		y.server, err = y.historyOverREST(address)
-	} else {
-		y.server = y.dialHistory(address)
+		return y.historyOverREST(address)
 	}
-	return err
+	return y.dialHistory(address), nil
 }
 
 func (c *Client) dialHistory(address string) *ipc.Client {

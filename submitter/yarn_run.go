@@ -111,14 +111,17 @@ func (y *yarnRun) events(ctx context.Context, from, limit int) (events []Event, 
 	return events, unlessNoMaster(err)
 }
 
-// kill asks the master first, so that it can clean up and write the job's history.
+// kill asks the master first, so that it can clean up and write the job's history. A silent one costs no more than the
+// hard-kill timeout.
 func (y *yarnRun) kill(ctx context.Context) error {
 	defer y.hold()()
-	status, err := y.status(ctx)
-	if err != nil || status.State.Done() {
+	switch report, err := y.report(ctx); {
+	case err != nil:
 		return err
-	}
-	if status.State == mapreduce.JobRunning && y.killThroughMaster(ctx) {
+	case report == nil:
+		_, err = y.status(ctx) // the job ended long ago, or there never was one
+		return err
+	case report.State.Ended(), report.State == yarn.StateRunning && y.killThroughMaster(ctx):
 		return nil
 	}
 	if err := y.rm.Kill(ctx, y.application, ""); err != nil {
@@ -130,6 +133,9 @@ func (y *yarnRun) kill(ctx context.Context) error {
 func (y *yarnRun) killThroughMaster(ctx context.Context) (ended bool) {
 	ctx, cancel := context.WithTimeout(ctx, y.settings.Reader().Duration(masterKeys+"hard-kill-timeout-ms", 10*time.Second))
 	defer cancel()
+	if status, _ := y.status(ctx); status.State != mapreduce.JobRunning {
+		return status.State.Done()
+	}
 	_, err := y.call(ctx, "killJob", &mrpb.JobRequest{Job: y.wireID()}, &yarnpb.Empty{})
 	for gap := shortestGap; err == nil; gap = min(2*gap, 200*time.Millisecond) {
 		if status, _ := y.status(ctx); status.State.Done() {
