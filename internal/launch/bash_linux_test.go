@@ -14,12 +14,29 @@ import (
 // fakeJava prints its arguments and the variables under test.
 const fakeJava = "#!/bin/sh\nprintf '%s\\n' \"$@\" \"$A\" \"$B\"\n"
 
-func TestVerdictAgreesWithBash(t *testing.T) {
+func withFakeJava(t *testing.T) *Node {
 	software := Described()
 	software.Variables["JAVA_HOME"] = t.TempDir()
 	java := filepath.Join(software.Variables["JAVA_HOME"], "bin", "java")
 	require.NoError(t, os.Mkdir(filepath.Dir(java), 0o700))
 	require.NoError(t, os.WriteFile(java, []byte(fakeJava), 0o700))
+	return wellSetUp(software)
+}
+
+func runScript(t *testing.T, workDir string, s *Script) (exitCode int) {
+	script := filepath.Join(workDir, ScriptName)
+	require.NoError(t, os.WriteFile(script, []byte(s.String()), 0o600))
+	bash := exec.Command("/bin/bash", script)
+	bash.Dir = workDir
+	for name, value := range s.Environ {
+		bash.Env = append(bash.Env, name+"="+value)
+	}
+	_ = bash.Run()
+	return bash.ProcessState.ExitCode()
+}
+
+func TestVerdictAgreesWithBash(t *testing.T) {
+	node := withFakeJava(t)
 	const start, logs = "$JAVA_HOME/bin/java jdk.Main ", " 1><LOG_DIR>/stdout 2><LOG_DIR>/stderr"
 	for _, c := range []Container{
 		{Commands: []string{start, `'a b' \"c d\" -Dx="<LOG_DIR>/y" \$A {1,2} *.sh`, logs}, Environment: map[string]string{"A": "{{B}}<CPS>${Z:-z}", "B": "$PWD"}},
@@ -33,21 +50,15 @@ func TestVerdictAgreesWithBash(t *testing.T) {
 	} {
 		c.WorkDir, c.LogDir = t.TempDir(), t.TempDir()
 		c.Files = os.DirFS(c.WorkDir)
-		node, script := wellSetUp(software), filepath.Join(c.WorkDir, ScriptName)
-		require.NoError(t, os.WriteFile(script, []byte(node.Script(c).String()), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(c.WorkDir, ScriptName), nil, 0o600)) // for *.sh to find
 		v := node.Judge(c)
 		require.Empty(t, v.Unjudged, c.Commands)
 
-		bash := exec.Command("/bin/bash", script)
-		bash.Dir = c.WorkDir
-		for name, value := range v.Script.Environ {
-			bash.Env = append(bash.Env, name+"="+value)
-		}
-		_ = bash.Run()
+		exitCode := runScript(t, c.WorkDir, v.Script)
 		stdout, _ := os.ReadFile(v.Stdout)
 		stderr, _ := os.ReadFile(v.Stderr)
 		if v.Failure != nil {
-			assert.Equal(t, bash.ProcessState.ExitCode(), v.Failure.ExitCode, c.Commands)
+			assert.Equal(t, exitCode, v.Failure.ExitCode, c.Commands)
 			assert.Equal(t, string(stderr), v.Failure.Message)
 			continue
 		}
@@ -69,4 +80,23 @@ func TestInstalledHadoopAndTheClientsDisk(t *testing.T) {
 	assert.Contains(t, node.Judge(unshipped).Failure.Hint, "--shared-disk")
 	node.SharedDisk = true
 	assert.True(t, node.Judge(unshipped).Starts())
+}
+
+func TestARealJVMGetsNoEntryThatOnlyTheClientHas(t *testing.T) {
+	node, entries := withFakeJava(t), "a.jar:"+t.TempDir()+"/*:lib/*"
+	for _, start := range []string{
+		"A=1 $JAVA_HOME/bin/java -cp " + entries, "A=1 $JAVA_HOME/bin/java -Djava.class.path=$B", "A=1 CLASSPATH=$B $JAVA_HOME/bin/java",
+	} {
+		c := Container{
+			Commands:    []string{start, `jdk.Main 'a b' '\$c' 1><LOG_DIR>/stdout 2>&1`},
+			Environment: map[string]string{"B": entries}, WorkDir: t.TempDir(), LogDir: t.TempDir(),
+		}
+		c.Files = os.DirFS(c.WorkDir)
+		v := node.Judge(c)
+		v.HideClientFiles()
+		require.Zero(t, runScript(t, c.WorkDir, v.Script))
+		stdout, err := os.ReadFile(c.LogDir + "/stdout")
+		require.NoError(t, err)
+		assert.Contains(t, string(stdout), "-cp\na.jar:lib/*\njdk.Main\na b\n$c\n1\n", start)
+	}
 }

@@ -17,6 +17,8 @@ type Java struct {
 	ClassPath  *ClassPath
 	// MainSource is the jar or folder that supplies the main class.
 	MainSource string
+
+	classPathOption bool // the class path is not that of the environment
 }
 
 const jvmRefused = "\nError: Could not create the Java Virtual Machine.\nError: A fatal exception has occurred. Program will exit."
@@ -56,7 +58,7 @@ func parseJava(d *disk, words []string, environment map[string]string) (*Java, e
 		case bypassesClassPath(name):
 			return nil, errors.New("java is given " + name)
 		case name == "-cp" || name == "-classpath" || name == "--class-path" || name == "-Djava.class.path":
-			classPath = value
+			classPath, java.classPathOption = value, true
 		case !lenient && !knownOption().MatchString(option):
 			return nil, failf(1, "Unrecognized option: %s"+jvmRefused, option)
 		default:

@@ -21,6 +21,8 @@ type Verdict struct {
 	Java     *Java
 	Failure  *Failure
 	Unjudged string
+
+	frame frame
 }
 
 // Starts reports whether a JVM would reach its main method.
@@ -35,16 +37,25 @@ func (v *Verdict) QuickenMapReduce() {
 	}
 }
 
-// HideClientFiles takes out of CLASSPATH what only this machine has. A real JVM would find classes there that a job
-// has not shipped.
+// HideClientFiles takes out of the class path what only this machine has. A real JVM would find classes there that a
+// job has not shipped.
 func (v *Verdict) HideClientFiles() {
 	if !v.Starts() {
 		return
 	}
-	entries := strings.Split(v.Environment["CLASSPATH"], ":")
-	if kept := slices.DeleteFunc(slices.Clone(entries), v.Java.ClassPath.isClientOnly); len(kept) < len(entries) {
-		text := exportLine("CLASSPATH", escape(strings.Join(kept, ":"))) + " # bobbin: without what a node would lack"
-		v.Script.lines = slices.Insert(v.Script.lines, len(v.Script.lines)-1, line{text, housekeeping})
+	const note = " # bobbin: without what a node would lack"
+	shipped := func(entries []string) (classPath string, changed bool) {
+		kept := slices.DeleteFunc(slices.Clone(entries), v.Java.ClassPath.isClientOnly)
+		return strings.Join(kept, ":"), len(kept) < len(entries)
+	}
+	last := len(v.Script.lines) - 1
+	if classPath, changed := shipped(v.Java.ClassPath.Entries); changed && (v.Java.classPathOption || len(v.frame.before) > 0) {
+		main := len(v.Command) - len(v.Java.Arguments) - 1 // of several such options, the last one counts
+		words := slices.Insert(slices.Clone(v.Command), main, "-cp", classPath)
+		v.Script.lines[last].text = `exec /bin/bash -c "` + escape(v.frame.around(words)) + `"` + note
+	}
+	if classPath, changed := shipped(strings.Split(v.Environment["CLASSPATH"], ":")); changed {
+		v.Script.lines = slices.Insert(v.Script.lines, last, line{exportLine("CLASSPATH", escape(classPath)) + note, housekeeping})
 	}
 }
 
@@ -86,7 +97,7 @@ func (v *Verdict) follow(d *disk) error {
 	if strings.HasPrefix(v.Command[0], "%") { // bash takes it for a job, and redirects nothing
 		return failf(1, "/bin/bash: line 1: fg: no job control")
 	}
-	v.Stdout, v.Stderr = stdout, stderr
+	v.Stdout, v.Stderr, v.frame = stdout, stderr, sh.frame
 	switch program := v.Command[0]; {
 	case path.Base(program) != "java":
 		return errors.New("the command is not java")

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,6 +27,19 @@ type shell struct {
 	disk      *disk
 	parser    *syntax.Parser
 	config    *expand.Config
+	frame     frame // of the command that was run
+}
+
+// frame is the assignments and the redirections of a command, as they were written.
+type frame struct{ before, after []string }
+
+// around is the command with other words.
+func (f frame) around(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i], _ = syntax.Quote(word, syntax.LangBash) // fails only for a zero byte, which no argument can hold
+	}
+	return strings.Join(slices.Concat(f.before, quoted, f.after), " ")
 }
 
 func newShell(d *disk, environ map[string]string) *shell {
@@ -141,10 +155,13 @@ func (sh *shell) runCommand(text string, stdout, stderr *string) ([]string, erro
 		return nil, errNotSimple
 	}
 	words, err := expand.Fields(sh.config, call.Args...)
+	written := func(node syntax.Node) string { return text[node.Pos().Offset():node.End().Offset()] }
 	for _, assignment := range call.Assigns {
+		sh.frame.before = append(sh.frame.before, written(assignment))
 		err = errors.Join(err, sh.assign(assignment))
 	}
 	for _, redirect := range statement.Redirs {
+		sh.frame.after = append(sh.frame.after, written(redirect))
 		err = errors.Join(err, sh.redirect(redirect, map[string]*string{"1": stdout, "2": stderr}))
 	}
 	if len(words) > 1 && words[0] == "exec" && !strings.HasPrefix(words[1], "%") {

@@ -93,8 +93,8 @@ func (c *container) run() (exit, error) {
 	}
 	machine := c.node.machine
 	verdict := machine.verdict(c.describe(c.Launch.Commands, c.Launch.Environment))
-	verdict.QuickenMapReduce()
 	verdict.HideClientFiles()
+	verdict.QuickenMapReduce()
 	if c.Judged != nil {
 		c.Judged(c.ID, verdict)
 	}
