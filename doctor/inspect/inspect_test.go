@@ -37,3 +37,9 @@ func TestSecretsAreMaskedWhereverTheyWent(t *testing.T) {
 	assert.Equal(t, map[string]string{"fs.s3a.secret.key": conf.Redacted}, r.Settings, "a default is no setting")
 	assert.Equal(t, "hunter3", sent.Master.Environment["DB_PASS"], "the original stays")
 }
+
+func TestTheWorkingFolderIsNoSecret(t *testing.T) {
+	r := inspect.Report{Launch: &inspect.Launch{Environment: map[string]string{"PWD": "/work", "DB_PWD": "hunter1", "pwd": "hunter2"}}}
+	r.Mask(conf.New())
+	assert.Equal(t, map[string]string{"PWD": "/work", "DB_PWD": conf.Redacted, "pwd": conf.Redacted}, r.Launch.Environment)
+}

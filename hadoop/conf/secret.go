@@ -15,7 +15,8 @@ const sensitiveKeys = "hadoop.security.sensitive-config-keys"
 var (
 	// Hadoop's own list misses many keys, and a site may shorten it, so these always count.
 	secretKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(secret|passw(or)?d|passphrase|[._-](pass|pwd|token|keytab(\.file)?|credentials?|(api|access|secret|private|account)[._-]?key))$|\.account\.key\.|^fs\.azure\.sas\.|zk[.-]auth$`)
+		const pwd = `[.-]pwd|._pwd|(?-i:_[pP]wd)` // but not _PWD, as which the shell's working folder is looked up
+		return regexp.MustCompile(`(?i)(secret|passw(or)?d|passphrase|` + pwd + `|[._-](pass|token|keytab(\.file)?|credentials?|(api|access|secret|private|account)[._-]?key))$|\.account\.key\.|^fs\.azure\.sas\.|zk[.-]auth$`)
 	})
 	// A password in a URL, or an assignment in Java options or an environment list.
 	secretInValue = sync.OnceValue(func() *regexp.Regexp {
