@@ -3,6 +3,7 @@ package fscmd
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -16,6 +17,7 @@ import (
 )
 
 const (
+	copyingSuffix  = "._COPYING_"
 	copyBufferSize = 128 << 10
 	// progressFrom is the size from which a copy takes long enough for a progress bar.
 	progressFrom   = 16 << 20
@@ -51,10 +53,15 @@ func (s *shell) replace(target item, fill filling, sources ...item) error {
 	}
 	temporary, created := target.Path, false
 	for temporary == target.Path || isSource(temporary) {
-		temporary.Path += "._COPYING_"
+		temporary.Path += copyingSuffix
 	}
+	options.Overwrite = !temporary.IsLocal() // only HDFS has leases, which stop a writer whose file was overwritten
 	err := s.write(fill, func() (io.WriteCloser, error) {
 		file, err := s.files.Create(s.ctx, temporary, options)
+		if temporary.IsLocal() && errors.Is(err, os.ErrExist) { // another copy is under way
+			temporary.Path = target.Path.Path + "." + rand.Text()[:8] + copyingSuffix
+			file, err = s.files.Create(s.ctx, temporary, options)
+		}
 		created = err == nil
 		return file, err
 	})
@@ -63,7 +70,7 @@ func (s *shell) replace(target item, fill filling, sources ...item) error {
 	} else if err == nil {
 		err = s.files.Rename(s.ctx, temporary, target.Path)
 	}
-	if err != nil && (created || s.ctx.Err() != nil) {
+	if err != nil && (created || s.ctx.Err() != nil && !temporary.IsLocal()) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), cleanUpTimeout)
 		defer cancel()
 		_ = s.files.Delete(ctx, temporary, false) // the first failure is the one to tell
