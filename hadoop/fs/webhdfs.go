@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"encoding/json"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -186,16 +188,26 @@ func (w *webHDFS) mkdirs(ctx context.Context, p Path, permission Permission) err
 	return w.call(ctx, p, operation(http.MethodPut, "MKDIRS", p, "permission", octal(permission)), nil)
 }
 
-// rename always gives an option, without which the NameNode answers false where it should throw.
+// rename always gives an option, without which the NameNode answers false where it should throw. HttpFS takes
+// no options, and so does answer false.
 func (w *webHDFS) rename(ctx context.Context, from, to Path, overwrite bool) error {
-	if err := checkName(to); err != nil {
+	if err := cmp.Or(checkName(from), checkName(to)); err != nil {
 		return err
 	}
 	request := operation(http.MethodPut, "RENAME", from, "destination", to.Path, "renameoptions", "NONE")
 	if request.Once = true; overwrite {
 		request.Query.Set("renameoptions", "OVERWRITE")
 	}
-	return w.call(ctx, from, request, nil)
+	response, err := w.nameNode.Do(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	var reply struct{ Boolean bool }
+	if err := json.NewDecoder(response.Body).Decode(&reply); err == io.EOF || reply.Boolean { //nolint:errorlint // a NameNode's reply is empty
+		return nil
+	}
+	return exception.IO.Errorf("Could not rename %s to %s: the server does not say why; HttpFS cannot replace a file", from, to)
 }
 
 func (w *webHDFS) delete(ctx context.Context, p Path, recursive bool) error {

@@ -3,7 +3,10 @@ package fs_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -14,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bobbin/bobbin/emulator"
+	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 )
 
@@ -113,4 +117,14 @@ func TestTheNameNodeDecidesAccessEitherWay(t *testing.T) {
 		assert.NoError(t, files.CheckAccess(t.Context(), oldFile, 4), transport)
 		assert.ErrorIs(t, files.CheckAccess(t.Context(), oldFile, 2), os.ErrPermission, transport)
 	}
+}
+
+func TestARenameThatHttpFSAnswersWithFalseIsNoSuccess(t *testing.T) {
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"boolean":%t}`, r.FormValue("destination") == newFile.Path)
+	}))
+	defer gateway.Close()
+	files := newClient(t, conf.FromMap(map[string]string{"fs.defaultFS": "webhdfs://" + gateway.Listener.Addr().String()}))
+	assert.NoError(t, files.Rename(t.Context(), oldFile, newFile))
+	assert.ErrorContains(t, files.Replace(t.Context(), newFile, oldFile), "Could not rename")
 }
