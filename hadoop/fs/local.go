@@ -1,7 +1,6 @@
 package fs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -120,7 +119,7 @@ func (d *localDisk) open(ctx context.Context, p Path) (File, error) {
 		file.Close()
 		return nil, exception.FileNotFound.Errorf("%s (Is a directory)", p.OSPath())
 	}
-	return localFile{ctx, file}, nil
+	return &localFile{ctx: ctx, file: file}, nil
 }
 
 func (d *localDisk) create(ctx context.Context, p Path, options CreateOptions) (io.WriteCloser, error) {
@@ -145,7 +144,7 @@ func (d *localDisk) create(ctx context.Context, p Path, options CreateOptions) (
 		}
 	}
 	dropChecksums(p)
-	return localFile{ctx, file}, nil
+	return &localFile{ctx: ctx, file: file}, nil
 }
 
 func (d *localDisk) append(ctx context.Context, p Path) (io.WriteCloser, error) {
@@ -154,7 +153,7 @@ func (d *localDisk) append(ctx context.Context, p Path) (io.WriteCloser, error) 
 		return nil, localError(p, err)
 	}
 	dropChecksums(p)
-	return localFile{ctx, file}, nil
+	return &localFile{ctx: ctx, file: file}, nil
 }
 
 func (d *localDisk) mkdirs(ctx context.Context, p Path, permission Permission) error {
@@ -281,34 +280,3 @@ func localError(p Path, err error) error {
 }
 
 func errNoSuchFile(p Path) error { return exception.FileNotFound.Errorf("File %s does not exist", p) }
-
-// localFile stops reading and writing when its context ends.
-type localFile struct {
-	ctx  context.Context
-	file *os.File
-}
-
-func (f localFile) Read(b []byte) (int, error) {
-	if f.ctx.Err() != nil {
-		return 0, context.Cause(f.ctx)
-	}
-	return f.file.Read(b)
-}
-
-func (f localFile) ReadAt(b []byte, offset int64) (int, error) {
-	if f.ctx.Err() != nil {
-		return 0, context.Cause(f.ctx)
-	}
-	return f.file.ReadAt(b, offset)
-}
-
-func (f localFile) Write(b []byte) (int, error) {
-	if f.ctx.Err() != nil {
-		return 0, context.Cause(f.ctx)
-	}
-	return f.file.Write(b)
-}
-
-func (f localFile) Seek(offset int64, whence int) (int64, error) { return f.file.Seek(offset, whence) }
-
-func (f localFile) Close() error { return cmp.Or(f.file.Close(), context.Cause(f.ctx)) }
