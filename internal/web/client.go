@@ -49,7 +49,7 @@ func Chosen(settings auth.Settings) (bool, error) {
 
 // Client makes requests as one user. It connects on first use and is safe for concurrent use.
 type Client struct {
-	transport *http.Transport
+	transport *Transport
 	identity  *auth.Identity
 	needsTLS  bool
 
@@ -71,19 +71,17 @@ func New(settings auth.Settings, identity *auth.Identity, dial ipc.Dialer) (*Cli
 	if dial == nil {
 		dial = new(net.Dialer).DialContext
 	}
+	transport := NewTransport(func(ctx context.Context, network, address string) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		return dial(ctx, network, address)
+	}, replyTimeout)
+	transport.TLSClientConfig, transport.TLSHandshakeTimeout = trust, connectTimeout
 	protection := identity.Dress(ipc.ClientConfig{}, "").Protection
 	return &Client{
-		identity: identity,
-		needsTLS: identity.Kerberized() && len(protection) > 0 && !slices.Contains(protection, ipc.Protections()[0]),
-		transport: &http.Transport{
-			DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-				ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-				defer cancel()
-				return dial(ctx, network, address)
-			},
-			TLSClientConfig: trust, TLSHandshakeTimeout: connectTimeout, ResponseHeaderTimeout: replyTimeout,
-			MaxIdleConnsPerHost: 8, IdleConnTimeout: time.Minute, DisableCompression: true,
-		},
+		identity:  identity,
+		needsTLS:  identity.Kerberized() && len(protection) > 0 && !slices.Contains(protection, ipc.Protections()[0]),
+		transport: transport,
 	}, nil
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/limit"
 )
 
 const (
@@ -56,11 +57,16 @@ func (s *Service) JSON(ctx context.Context, request Request, reply any) error {
 	if err != nil {
 		return err
 	}
-	defer discard(response)
 	if reply == nil {
+		discard(response)
 		return nil
 	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxDocument)).Decode(reply); err != nil {
+	defer response.Body.Close()
+	document, err := limit.ReadAll(response.Body, response.ContentLength, maxDocument)
+	if err != nil {
+		return fmt.Errorf("%w to %s from %s at %s that could be read: %w", ipc.ErrOutcomeUnknown, request.Path, s.name, response.Request.URL.Host, err)
+	}
+	if err := json.Unmarshal(document, reply); err != nil {
 		return fmt.Errorf("%s at %s does not answer %s as Hadoop does: %w", s.name, response.Request.URL.Host, request.Path, err)
 	}
 	return nil

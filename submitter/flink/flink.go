@@ -15,6 +15,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 // Mode is a way to run Flink on YARN, under the name that execution.target has for it.
@@ -90,7 +91,7 @@ func New(site *conf.Conf, config *Config, choices ...Option) (*Client, error) {
 	if c.files, err = fs.New(c.site, fs.WithUser(c.user), fs.WithDialer(c.dial)); err != nil {
 		return nil, err
 	}
-	c.web = &http.Client{Transport: &http.Transport{DialContext: c.dial, ResponseHeaderTimeout: replyTimeout}}
+	c.web = &http.Client{Transport: web.NewTransport(c.dial, replyTimeout)}
 	return c, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bobbin/bobbin/internal/limit"
 	"github.com/bobbin/bobbin/internal/poll"
 )
 
@@ -77,8 +78,10 @@ func (c *Cluster) exchange(ctx context.Context, method, path string, open payloa
 		return 0, nil, err
 	}
 	defer response.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(response.Body, maxReply))
-	return response.StatusCode, body, err
+	if body, err = limit.ReadAll(response.Body, response.ContentLength, maxReply); err != nil {
+		return 0, nil, fmt.Errorf("its reply to %s: %w", path, err)
+	}
+	return response.StatusCode, body, nil
 }
 
 func refusal(body []byte) string {

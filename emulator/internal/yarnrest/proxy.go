@@ -18,6 +18,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/resourcemanager"
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/web"
 )
 
 const (
@@ -74,8 +75,10 @@ func targetOf(tracking, path, query string) (*url.URL, error) {
 }
 
 func (a *api) forward(w http.ResponseWriter, c call, target *url.URL, prefix string) {
+	transport := web.NewTransport(a.dialLoopback, proxyTimeout)
+	transport.DisableKeepAlives = true
 	proxy := httputil.ReverseProxy{
-		Transport: &http.Transport{DialContext: a.dialLoopback, DisableKeepAlives: true, ResponseHeaderTimeout: proxyTimeout},
+		Transport: transport,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL, r.Out.Host = target, ""
 			r.Out.Header.Del("Authorization")

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/internal/limit"
 )
 
 const (
@@ -45,11 +45,15 @@ func Call(ctx context.Context, url, method, path string, body map[string]string,
 		return err
 	}
 	defer response.Body.Close()
+	answer, err := limit.ReadAll(response.Body, response.ContentLength, maxResponse)
+	if err != nil {
+		return fmt.Errorf("the answer of %s: %w", url, err)
+	}
 	var refusal struct{ Error string }
 	if response.StatusCode != http.StatusOK {
 		result = &refusal
 	}
-	if json.NewDecoder(io.LimitReader(response.Body, maxResponse)).Decode(result) != nil || response.StatusCode != http.StatusOK {
+	if json.Unmarshal(answer, result) != nil || response.StatusCode != http.StatusOK {
 		return errors.New(cmp.Or(refusal.Error, fmt.Sprintf("%s does not answer as an emulator does (%s)", url, response.Status)))
 	}
 	return nil
