@@ -15,6 +15,7 @@ import (
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/ports"
+	"github.com/bobbin/bobbin/hadoop/conf"
 )
 
 // maxNodes keeps a slip of the finger from using up the machine's ports.
@@ -103,7 +104,9 @@ func (c Config) listen(ctx context.Context) (*ports.Set, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot bind to %q: expected an IP address, such as 0.0.0.0", c.Bind)
 	}
-	listening, err := ports.Listen(ctx, ports.Config{Bind: bind.Unmap(), Endpoints: c.endpoints(), OnePort: c.Port != 0, Log: c.Log})
+	listening, err := ports.Listen(ctx, ports.Config{
+		Bind: bind.Unmap(), Endpoints: c.endpoints(), OnePort: c.Port != 0, Site: conf.FromMap(c.Settings), Log: c.Log,
+	})
 	if err != nil || c.Advertise == "" {
 		return listening, err
 	}

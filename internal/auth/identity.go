@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bobbin/bobbin/internal/ipc"
@@ -105,6 +106,7 @@ func (id *Identity) Proxied() bool { return id.User != id.loggedIn }
 // is empty for a server that takes only tokens.
 func (id *Identity) Dress(config ipc.ClientConfig, principalKey string) ipc.ClientConfig {
 	config.User, config.Protection = cmp.Or(id.Principal, id.User), id.protection
+	config.MaxReply, _ = strconv.Atoi(strings.TrimSpace(id.settings.Get("ipc.maximum.response.length"))) // or else the default
 	if id.Proxied() {
 		config.User, config.RealUser = id.User, cmp.Or(id.Principal, id.loggedIn)
 	}

@@ -46,6 +46,7 @@ type ClientConfig struct {
 	ConnectTimeout  time.Duration // for dialling and logging in; 10 s by default
 	ReplyTimeout    time.Duration // 2 minutes by default
 	FailoverTimeout time.Duration // how long to look for an active server; 30 s by default
+	MaxReply        int           // in bytes; 128 MB unless above 0
 }
 
 // Client calls one protocol of one service. It connects on first use and is safe for concurrent calls.
@@ -70,6 +71,9 @@ func NewClient(config ClientConfig) *Client {
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, defaultConnectTimeout)
 	config.ReplyTimeout = cmp.Or(config.ReplyTimeout, defaultReplyTimeout)
 	config.FailoverTimeout = cmp.Or(config.FailoverTimeout, defaultFailoverTimeout)
+	if config.MaxReply <= 0 {
+		config.MaxReply = maxFrame
+	}
 	if config.Dial == nil {
 		config.Dial = new(net.Dialer).DialContext
 	}
@@ -113,7 +117,7 @@ func (c *Client) CallRaw(ctx context.Context, method string, request []byte) ([]
 		return nil, fmt.Errorf("%w to %s: it has no address", ErrUnreachable, c.config.Name)
 	}
 	if len(request) > maxFrame-bufferSize {
-		return nil, fmt.Errorf("%s: %w", method, frameSizeError(len(request)))
+		return nil, fmt.Errorf("%s: %w", method, frameSizeError{uint32(len(request)), maxFrame})
 	}
 	header := callHeader{id: int32((c.calls.Add(1) - 1) & math.MaxInt32), client: c.id[:]}
 	retries := retries{config: &c.config}

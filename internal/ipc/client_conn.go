@@ -189,10 +189,13 @@ func (c *clientConn) readReplies() {
 
 // readReply fails if the connection cannot go on. A first reply that makes no sense shows that the port is a wrong one.
 func (c *clientConn) readReply(first bool) (h replyHeader, body []byte, err error) {
-	frame, err := readFrame(c.in)
-	if size, ok := errors.AsType[frameSizeError](err); ok && first {
-		return h, nil, foreignProtocol(binary.BigEndian.AppendUint32(nil, uint32(size)))
-	} else if err != nil {
+	frame, err := readFrameUpTo(c.in, c.client.config.MaxReply)
+	switch long, isLong := errors.AsType[frameSizeError](err); {
+	case isLong && first && long.size > maxFrame:
+		return h, nil, foreignProtocol(binary.BigEndian.AppendUint32(nil, long.size))
+	case isLong:
+		return h, nil, fmt.Errorf("RPC response has a length of %d exceeds maximum data length %d (ipc.maximum.response.length)", long.size, long.limit)
+	case err != nil:
 		return h, nil, hungUp(err, first)
 	}
 	h, rest, err := cutReplyHeader(frame)

@@ -41,22 +41,27 @@ const (
 
 var errTruncated = errors.New("a message is longer than its frame")
 
-// frameSizeError is a length over maxFrame, which most often is the first bytes of some other protocol.
-type frameSizeError uint32
+// frameSizeError is a length over the limit, which most often is the first bytes of some other protocol.
+type frameSizeError struct {
+	size  uint32
+	limit int
+}
 
 func (e frameSizeError) Error() string {
-	return fmt.Sprintf("Requested data length %d is longer than maximum configured RPC length %d", uint32(e), maxFrame)
+	return fmt.Sprintf("Requested data length %d is longer than maximum configured RPC length %d", e.size, e.limit)
 }
 
 // readFrame returns the next frame's content, which is valid until r is read again.
-func readFrame(r *bufio.Reader) ([]byte, error) {
+func readFrame(r *bufio.Reader) ([]byte, error) { return readFrameUpTo(r, maxFrame) }
+
+func readFrameUpTo(r *bufio.Reader, limit int) ([]byte, error) {
 	prefix, err := r.Peek(4)
 	if err != nil {
 		return nil, err
 	}
 	size := binary.BigEndian.Uint32(prefix)
-	if size > maxFrame {
-		return nil, frameSizeError(size)
+	if int64(size) > int64(limit) {
+		return nil, frameSizeError{size, limit}
 	}
 	_, _ = r.Discard(4)
 	if int(size) <= r.Size() {

@@ -6,6 +6,8 @@ import (
 	"net"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 )
@@ -82,21 +84,38 @@ type ServerConfig struct {
 	Protocols []Protocol
 	Intercept Interceptor
 	Log       *slog.Logger
+	Limits    Limits
 
 	// MayImpersonate decides whether call.RealUser may act as call.User. By default nobody may, as in Hadoop.
 	MayImpersonate func(call *Call) bool
 }
 
+// Limits are what a client may ask of a Server.
+type Limits struct {
+	MaxRequest int // in bytes; 128 MB unless above 0
+
+	// A connection with no call for MaxIdle is closed, but only while the server has IdleThreshold of them, as in
+	// Hadoop's ConnectionManager: some clients never connect again. Without MaxIdle none is.
+	MaxIdle       time.Duration
+	IdleThreshold int
+
+	WriteTimeout time.Duration // for a client to take a reply, if above 0
+}
+
 // Server answers calls on the connections that it is given. It owns no listener and needs no closing.
 type Server struct {
-	config  ServerConfig
-	replies retryCache
+	config      ServerConfig
+	replies     retryCache
+	connections atomic.Int64
 }
 
 // NewServer makes a server.
 func NewServer(config ServerConfig) *Server {
 	if config.Log == nil {
 		config.Log = slog.New(slog.DiscardHandler)
+	}
+	if config.Limits.MaxRequest <= 0 {
+		config.Limits.MaxRequest = maxFrame
 	}
 	return &Server{config: config}
 }

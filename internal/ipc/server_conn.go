@@ -8,6 +8,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -34,6 +35,7 @@ type serverConn struct {
 	workers sync.WaitGroup
 	relay   relay
 	slots   chan struct{}
+	active  atomic.Bool // a frame has come or gone since the last look
 
 	in    *bufio.Reader
 	login login
@@ -62,10 +64,28 @@ func (s *Server) ServeConn(ctx context.Context, conn net.Conn) {
 			c.read()
 		}
 	})
-	<-c.ctx.Done()
+	c.awaitEnd()
 	_ = conn.Close()
 	c.workers.Wait()
 	c.relay.stop()
+}
+
+// awaitEnd ends an idle connection after between one and two times MaxIdle, which spares each call a timer.
+func (c *serverConn) awaitEnd() {
+	defer c.hangUp()
+	limits, connections := c.server.config.Limits, &c.server.connections
+	connections.Add(1)
+	defer connections.Add(-1)
+	for looks := time.Tick(limits.MaxIdle); ; {
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-looks:
+			if len(c.slots) == 0 && !c.active.Swap(false) && connections.Load() >= int64(limits.IdleThreshold) {
+				return
+			}
+		}
+	}
 }
 
 func (c *serverConn) readPreamble() bool {
@@ -118,7 +138,8 @@ func (c *serverConn) read() {
 
 // next reads a frame. The call is nil if the frame was part of the login, or a ping.
 func (c *serverConn) next() (call *pendingCall, ok bool) {
-	frame, err := readFrame(c.in)
+	frame, err := readFrameUpTo(c.in, c.server.config.Limits.MaxRequest)
+	c.active.Store(true)
 	if tooLong, is := errors.AsType[frameSizeError](err); is {
 		c.refuse(replyHeader{id: noCallID, retry: absent}, invalidHeader("%v", tooLong))
 	}
@@ -213,9 +234,13 @@ func (c *serverConn) send(h replyHeader, response proto.Message) {
 	if len(out) <= 8*bufferSize {
 		c.body, c.out = body, out
 	}
+	if timeout := c.server.config.Limits.WriteTimeout; timeout > 0 {
+		_ = c.conn.SetWriteDeadline(time.Now().Add(timeout)) // a closed connection fails just below
+	}
 	if _, err := c.conn.Write(out); err != nil {
 		c.hangUp()
 	}
+	c.active.Store(true)
 }
 
 // refuse reports a fatalError and ends the connection.

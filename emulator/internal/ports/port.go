@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/mux"
@@ -17,20 +18,16 @@ import (
 	"github.com/bobbin/bobbin/internal/ipc"
 )
 
-const (
-	// maxConnections is per port. A further client waits in the kernel's queue.
-	maxConnections = 10_000
-	// greetingTimeout is how long a client of a shared port may stay silent before its first byte.
-	greetingTimeout = time.Minute
-)
+// greetingTimeout is how long a client of a shared port may stay silent before its first byte.
+const greetingTimeout = time.Minute
 
 type connHandler = func(context.Context, net.Conn)
 
 // port is one listener and what it speaks. Servers are built on first use, which keeps a cluster's start short.
 type port struct {
-	set    *Set
-	number int
-	slots  chan struct{}
+	set         *Set
+	number      int
+	connections atomic.Int64
 
 	listener    net.Listener // nil while the port refuses connections
 	hangUp      context.CancelFunc
@@ -45,9 +42,9 @@ type port struct {
 }
 
 func newPort(set *Set, listener net.Listener) *port {
-	p := &port{set: set, listener: listener, number: listener.Addr().(*net.TCPAddr).Port, slots: make(chan struct{}, maxConnections)}
+	p := &port{set: set, listener: listener, number: listener.Addr().(*net.TCPAddr).Port}
 	p.rpc = sync.OnceValue(func() *ipc.Server {
-		config := ipc.ServerConfig{Log: set.config.Log, Intercept: set.intercept, MayImpersonate: set.mayImpersonate}
+		config := ipc.ServerConfig{Log: set.config.Log, Intercept: set.intercept, MayImpersonate: set.mayImpersonate, Limits: set.limits.rpc}
 		for _, protocols := range p.protocols {
 			config.Protocols = append(config.Protocols, protocols()...)
 		}
@@ -82,19 +79,13 @@ func (p *port) open() {
 }
 
 func (p *port) accept(ctx context.Context, listener net.Listener) {
+	most, source := p.capacity()
 	for {
-		select {
-		case p.slots <- struct{}{}:
-		case <-ctx.Done():
-			return
-		}
 		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
-			<-p.slots
 			return
 		}
 		if err != nil { // out of file descriptors, as a rule
-			<-p.slots
 			p.set.config.Log.Warn("cannot accept a connection", "port", p.number, "error", err)
 			select {
 			case <-time.After(50 * time.Millisecond):
@@ -102,8 +93,14 @@ func (p *port) accept(ctx context.Context, listener net.Listener) {
 			}
 			continue
 		}
+		if p.connections.Add(1) > int64(most) { // Hadoop too hangs up without a word
+			p.connections.Add(-1)
+			p.set.config.Log.Warn("refused a connection: the port has as many as it takes", "port", p.number, "limit", most, "of", source)
+			_ = conn.Close()
+			continue
+		}
 		p.set.running.Go(func() {
-			defer func() { <-p.slots }()
+			defer p.connections.Add(-1)
 			p.serve(ctx, conn)
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
+	"github.com/bobbin/bobbin/hadoop/conf"
 )
 
 // Config says where to listen.
@@ -24,12 +25,15 @@ type Config struct {
 	Endpoints map[env.Endpoint]int
 	// OnePort puts all endpoints on the port of the ResourceManager's web service.
 	OnePort bool
-	Log     *slog.Logger
+	// Site has the limits on connections and requests. Nil stands for Hadoop's defaults.
+	Site *conf.Conf
+	Log  *slog.Logger
 }
 
 // Set is a cluster's ports. Listen takes them, the services are attached, and Serve opens them.
 type Set struct {
 	config     Config
+	limits     limits
 	byEndpoint map[env.Endpoint]*port
 	ports      []*port
 	advertised atomic.Pointer[env.Address] // port 0: each endpoint's own
@@ -45,7 +49,11 @@ type Set struct {
 
 // Listen takes the ports.
 func Listen(ctx context.Context, config Config) (*Set, error) {
-	s := &Set{config: config, byEndpoint: map[env.Endpoint]*port{}}
+	limits, err := readLimits(config.Site)
+	if err != nil {
+		return nil, err
+	}
+	s := &Set{config: config, limits: limits, byEndpoint: map[env.Endpoint]*port{}}
 	s.ctx, s.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	s.advertised.Store(&env.Address{Host: s.local().String()})
 	for endpoint, number := range config.Endpoints {

@@ -6,14 +6,8 @@ import (
 	"net"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/gorilla/mux"
-)
-
-const (
-	headerTimeout  = time.Minute
-	webIdleTimeout = 5 * time.Minute
 )
 
 // webServer is an HTTP server that is handed its connections. To net/http it is the listener.
@@ -32,9 +26,10 @@ func newWebServer(p *port) *webServer {
 	set := p.set
 	w := &webServer{addr: &net.TCPAddr{Port: p.number}, closed: set.ctx.Done(), arrived: make(chan net.Conn)}
 	server := &http.Server{
-		Handler:           set.refuseForeignRequests(set.wrapped(router)),
-		ReadHeaderTimeout: headerTimeout,
-		IdleTimeout:       webIdleTimeout,
+		Handler:           set.limits.dropStalled(set.refuseForeignRequests(set.wrapped(router))),
+		ReadHeaderTimeout: set.limits.webIdle,
+		MaxHeaderBytes:    set.limits.webHeader,
+		IdleTimeout:       set.limits.webIdle,
 		BaseContext:       func(net.Listener) context.Context { return set.ctx },
 		ErrorLog:          slog.NewLogLogger(set.config.Log.Handler(), slog.LevelWarn),
 		ConnState: func(conn net.Conn, state http.ConnState) {
