@@ -11,8 +11,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/ipc"
 	"github.com/bobbin/bobbin/internal/poll"
 )
+
+// reconnectTimeout is rest.retry.max-attempts times rest.retry.delay, as Flink has them by default.
+const reconnectTimeout = time.Minute
 
 // JobID is a Flink job's 32 hexadecimal digits.
 type JobID string
@@ -65,6 +70,28 @@ type progress struct {
 
 func (p progress) completed() bool { return p.Status.ID == "COMPLETED" }
 
+// follow asks until the reply is complete. Like RestClusterClient it outlasts a lost connection, but only to a
+// JobManager that has answered, at the given time or since, and that YARN has not seen end.
+func (c *Cluster) follow(ctx context.Context, path string, reply interface{ completed() bool }, answered time.Time) error {
+	return poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
+		err := c.call(ctx, http.MethodGet, path, nil, reply)
+		if err == nil {
+			answered = time.Now()
+		} else if _, lost := errors.AsType[*url.Error](err); lost && time.Since(answered) < reconnectTimeout && c.mayBeRunning(ctx) {
+			return false, nil
+		}
+		return reply.completed(), err
+	})
+}
+
+func (c *Cluster) mayBeRunning(ctx context.Context) bool {
+	if c.ID == (yarn.ApplicationID{}) {
+		return true
+	}
+	report, err := c.client.rm.Report(ctx, c.ID)
+	return err == nil && report.State == yarn.StateRunning || errors.Is(err, ipc.ErrUnreachable)
+}
+
 type failureCause struct {
 	StackTrace string `json:"stack-trace"`
 }
@@ -78,11 +105,7 @@ func (c *Cluster) WaitJob(ctx context.Context, id JobID) error {
 			Cause  failureCause `json:"failure-cause"`
 		} `json:"job-execution-result"`
 	}
-	err := poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
-		err := c.call(ctx, http.MethodGet, id.path("/execution-result"), nil, &reply)
-		return reply.completed(), err
-	})
-	switch {
+	switch err := c.follow(ctx, id.path("/execution-result"), &reply, time.Time{}); {
 	case err != nil:
 		return errors.Join(err, c.whyGone(ctx))
 	case reply.Result.Status == "SUCCEEDED":
@@ -143,10 +166,7 @@ func (c *Cluster) operation(ctx context.Context, start, results string, request 
 			Cause    *failureCause `json:"failure-cause"`
 		}
 	}
-	err = poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
-		err := c.call(ctx, http.MethodGet, results+url.PathEscape(started.ID), nil, &reply)
-		return reply.completed(), err
-	})
+	err = c.follow(ctx, results+url.PathEscape(started.ID), &reply, time.Now())
 	if cause := reply.Operation.Cause; cause != nil {
 		return "", errors.New(causes(cause.StackTrace))
 	}

@@ -21,6 +21,9 @@ type exchange struct {
 	reply      string
 }
 
+// hangUp is the status of an exchange that gets no answer.
+const hangUp = 0
+
 func scriptedCluster(t *testing.T, d distribution, settings []string, script ...exchange) *flink.Cluster {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !assert.NotEmpty(t, script, r.URL) {
@@ -31,6 +34,10 @@ func scriptedCluster(t *testing.T, d distribution, settings []string, script ...
 		body, _ := io.ReadAll(r.Body)
 		assert.Equal(t, next.call, r.Method+" "+r.URL.String())
 		assert.Contains(t, string(body), next.body)
+		if next.status == hangUp {
+			panic(http.ErrAbortHandler)
+		}
+		w.Header().Set("Connection", "close") // or net/http itself would repeat a call that is hung up on
 		w.WriteHeader(next.status)
 		_, _ = io.WriteString(w, next.reply)
 	}))
@@ -79,4 +86,22 @@ func TestSavepointsAreFollowedToTheirResult(t *testing.T) {
 	_, err = cluster.Savepoint(t.Context(), "ab", flink.SavepointOptions{Format: "native"})
 	assert.EqualError(t, err, "no space")
 	assert.ErrorContains(t, cluster.Cancel(t.Context(), "ab"), "404: Job could not be found.")
+}
+
+func TestAWaitOutlastsALostConnectionToAJobManagerThatHasAnswered(t *testing.T) {
+	const result = "GET /v1/jobs/ab/execution-result"
+	cluster := scriptedCluster(t, newDistribution(t, "1.20.3"), nil,
+		exchange{result, "", hangUp, ""},
+		exchange{result, "", 200, `{"status":{"id":"IN_PROGRESS"}}`},
+		exchange{result, "", hangUp, ""},
+		exchange{result, "", 200, `{"status":{"id":"COMPLETED"},"job-execution-result":{"application-status":"SUCCEEDED"}}`},
+		exchange{"POST /v1/jobs/ab/stop", "", 202, `{"request-id":"r"}`},
+		exchange{"GET /v1/jobs/ab/savepoints/r", "", hangUp, ""},
+		exchange{"GET /v1/jobs/ab/savepoints/r", "", 200, `{"status":{"id":"COMPLETED"},"operation":{"location":"hdfs:///s/1"}}`},
+	)
+	assert.ErrorContains(t, cluster.WaitJob(t.Context(), "ab"), "calling the JobManager")
+	assert.NoError(t, cluster.WaitJob(t.Context(), "ab"))
+	path, err := cluster.Stop(t.Context(), "ab", flink.SavepointOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, "hdfs:///s/1", path)
 }
