@@ -85,7 +85,7 @@ func (s *Set) keep(sockets ...io.Closer) []io.Closer {
 }
 
 func (s *Set) drop(socket io.Closer) {
-	_ = socket.Close()
+	closeAtOnce(socket)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.sockets = slices.DeleteFunc(s.sockets, func(kept io.Closer) bool { return kept == socket })

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package ports
+
+import "io"
+
+// closeAtOnce only closes: no other system lets a listening socket be shut down.
+func closeAtOnce(socket io.Closer) { _ = socket.Close() }
