@@ -53,7 +53,7 @@ func TestStandbysAnswerAsHadoopsDo(t *testing.T) {
 }
 
 func TestOpenFileAndRunningApplicationSurviveAFailover(t *testing.T) {
-	c := emulator.StartT(t, emulator.Config{HA: true, Stubs: []emulator.Stub{{Name: "flink", Life: emulator.Finishes, After: time.Second}}})
+	c := emulator.StartT(t, emulator.Config{HA: true, Stubs: []emulator.Stub{{Name: "flink", Life: emulator.Finishes, After: 5 * time.Minute}}})
 	files, err := fs.New(c.Conf())
 	require.NoError(t, err)
 	defer files.Close()
@@ -67,7 +67,7 @@ func TestOpenFileAndRunningApplicationSurviveAFailover(t *testing.T) {
 	_, err = file.Write([]byte("text"))
 	require.NoError(t, err)
 	require.NoError(t, file.Close())
-	c.Advance(time.Second)
+	c.Advance(5 * time.Minute)
 	assert.Equal(t, yarn.FinalSucceeded, app.await(yarn.StateFinished).FinalStatus)
 	next, _, err := app.rm.NewApplication(t.Context())
 	require.NoError(t, err)

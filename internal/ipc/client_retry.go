@@ -35,8 +35,9 @@ type retries struct {
 }
 
 func (r *retries) judge(address string, err error) verdict {
+	now := time.Now()
 	if r.failures++; r.failures == 1 {
-		r.deadline, r.latest = time.Now().Add(r.config.FailoverTimeout), map[string]error{}
+		r.deadline, r.latest = now.Add(r.config.FailoverTimeout), map[string]error{}
 	}
 	r.latest[address] = err
 	if errors.Is(err, ErrOutcomeUnknown) {
@@ -45,7 +46,7 @@ func (r *retries) judge(address string, err error) verdict {
 	}
 	replicated := len(r.config.Addresses) > 1
 	switch {
-	case time.Now().After(r.deadline), r.lost >= maxLostReplies:
+	case now.After(r.deadline), r.lost >= maxLostReplies:
 		return giveUp
 	case Retriable.Matches(err):
 		return tryAgain

@@ -48,20 +48,24 @@ func TestWrongPortsAreNamed(t *testing.T) {
 }
 
 func TestSilentServerIsPingedAndThenGivenUp(t *testing.T) {
-	ids := make(chan int32, 8)
-	address := listen(t, func(_ context.Context, conn net.Conn) {
-		defer close(ids)
-		in := bufio.NewReader(conn)
-		_, _ = in.Discard(preambleSize)
-		for frame, err := readFrame(in); err == nil; frame, err = readFrame(in) {
-			header, _, _ := cutCallHeader(frame)
-			ids <- header.id
-		}
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		ids := make(chan int32, 8)
+		go func() {
+			defer close(ids)
+			in := bufio.NewReader(far)
+			_, _ = in.Discard(preambleSize)
+			for frame, err := readFrame(in); err == nil; frame, err = readFrame(in) {
+				header, _, _ := cutCallHeader(frame)
+				ids <- header.id
+			}
+		}()
+		dial := func(context.Context, string, string) (net.Conn, error) { return near, nil }
+		_, err := ask(t.Context(), connect(t, ClientConfig{Dial: dial}, "server:1"), "echo", "")
+		assert.ErrorIs(t, err, ErrOutcomeUnknown)
+		assert.ErrorContains(t, err, "timed out after 2m0s")
+		assert.Equal(t, []int32{contextCallID, 0, pingCallID}, []int32{<-ids, <-ids, <-ids})
 	})
-	_, err := ask(t.Context(), connect(t, ClientConfig{ReplyTimeout: 100 * time.Millisecond}, address), "echo", "")
-	assert.ErrorIs(t, err, ErrOutcomeUnknown)
-	assert.ErrorContains(t, err, "timed out after 100ms")
-	assert.Equal(t, []int32{contextCallID, 0, pingCallID}, []int32{<-ids, <-ids, <-ids})
 }
 
 func TestSilentKDCIsNotBlamedOnTheServer(t *testing.T) {
