@@ -1,0 +1,6 @@
+//go:build !race || full
+
+package racetest
+
+// Light is true under the race detector without the tag full.
+const Light = false
