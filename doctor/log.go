@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"maps"
 	"regexp"
@@ -12,10 +13,8 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/internal/textfile"
 )
 
 const (
@@ -26,13 +25,17 @@ const (
 )
 
 // Log examines the output of any client, or a container's log, in bounded memory. The name goes into the evidence.
-// Trouble that the job then got over is a warning.
+// Trouble that the job then got over is a warning. A log that is not text is an error.
 func Log(ctx context.Context, name string, log io.Reader) (Findings, error) {
 	s := newScan()
 	if err := s.read(ctx, name, log); err != nil {
 		return nil, err
 	}
-	return s.findings(), nil
+	findings := s.findings()
+	if len(findings) == 0 && s.startsWithNUL {
+		return nil, fmt.Errorf("%s: %w", name, textfile.ErrNUL)
+	}
+	return findings, nil
 }
 
 // Text is Log for a message at hand, such as an error's text or an application's diagnostics.
@@ -75,11 +78,12 @@ const (
 
 // scan is what has been learnt from one or more logs.
 type scan struct {
-	seen        map[*matcher]*sighting
-	clues       map[clue]Evidence
-	hostHasPort map[string]bool // of the hdfs:// URIs seen
-	sightings   int
-	outcome     fate // the latest that a line told of
+	seen          map[*matcher]*sighting
+	clues         map[clue]Evidence
+	hostHasPort   map[string]bool // of the hdfs:// URIs seen
+	sightings     int
+	outcome       fate // the latest that a line told of
+	startsWithNUL bool // one of the first two lines has a NUL byte
 }
 
 func newScan() *scan {
@@ -123,7 +127,7 @@ var phrases = sync.OnceValue(func() *phraseIndex {
 var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
 
 func (s *scan) read(ctx context.Context, name string, log io.Reader) error {
-	pieces := bufio.NewScanner(transform.NewReader(log, unicode.BOMOverride(transform.Nop)))
+	pieces := bufio.NewScanner(textfile.NewReader(log))
 	pieces.Buffer(nil, maxPiece)
 	pieces.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		if end := bytes.IndexByte(data, '\n'); end >= 0 {
@@ -140,6 +144,9 @@ func (s *scan) read(ctx context.Context, name string, log io.Reader) error {
 		}
 		piece, whole := bytes.CutSuffix(pieces.Bytes(), []byte("\n"))
 		piece = bytes.TrimSuffix(piece, []byte("\r"))
+		if line <= 2 && bytes.IndexByte(piece, 0) >= 0 {
+			s.startsWithNUL = true
+		}
 		if bytes.IndexByte(piece, 0x1b) >= 0 {
 			piece = colours().ReplaceAll(piece, nil)
 		}

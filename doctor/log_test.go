@@ -40,6 +40,23 @@ func TestRealLogsInEveryForm(t *testing.T) {
 	}
 }
 
+func TestALogThatIsNotTextIsNotCalledHealthy(t *testing.T) {
+	const log = "\nName node is in safe mode.\n"
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		wide, err := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(log)
+		require.NoError(t, err)
+		_, err = Log(t.Context(), "client.log", strings.NewReader(wide))
+		assert.ErrorContains(t, err, "client.log: it has NUL bytes")
+	}
+	findings, err := Log(t.Context(), "truncated.log", strings.NewReader("\x00\x00"+log))
+	require.NoError(t, err)
+	assert.Len(t, findings, 1)
+}
+
+func TestAnUnknownQueueIsNamedAsTyped(t *testing.T) {
+	assert.Equal(t, "The queue etl. does not exist.", Text("log", "submitted by user ann to unknown queue: etl.")[0].Cause)
+}
+
 func TestPhrasesThatNeedTheirContext(t *testing.T) {
 	const noMaster = "Error: Could not find or load main class org.apache.hadoop.mapreduce.v2.app.MRAppMaster\n"
 	for log, want := range map[string]Family{

@@ -11,14 +11,14 @@ const chooseQueue = "Set mapreduce.job.queuename (in Flink, yarn.application.que
 func schedulerSymptoms() []symptom {
 	rejected := func(why string) func(sighting) Finding {
 		return func(s sighting) Finding {
-			return problem(QueueRejected, certain, fmt.Sprintf("The queue %s %s.", strings.TrimRight(s.groups[1], "."), why), chooseQueue).run("bobbin", "doctor")
+			return problem(QueueRejected, certain, fmt.Sprintf("The queue %s %s.", s.groups[1], why), chooseQueue).run("bobbin", "doctor")
 		}
 	}
 	return []symptom{
 		when("to unknown queue", "The specified queue '").matching(`(?:unknown queue ?: *|specified queue ')([^\s']*)`).explains(rejected("does not exist")),
-		when("to non-leaf queue").matching(`non-leaf queue ?: *(\S*)`).explains(rejected("is a parent, and takes no applications")),
+		when("to non-leaf queue").matching(`non-leaf queue ?: *(\S*[^\s.])?`).explains(rejected("is a parent, and takes no applications")),
 		when(" is STOPPED").matching(`Queue (\S+) is STOPPED`).explains(rejected("is stopped")),
-		when("does not have permission to submit", "cannot submit applications to queue").matching(`to queue (\S+)`).explains(rejected("is closed to this user")),
+		when("does not have permission to submit", "cannot submit applications to queue").matching(`to queue (\S*[^\s.])`).explains(rejected("is closed to this user")),
 		when("cannot accept submission of application").matching(`Queue (\S+) already has`).explains(rejected("has as many applications as it may")),
 		when("rejected by placement rules", "rejected by queue placement policy", "queue is null or empty", "is not a leaf queue", "Failed to place application").
 			means(problem(QueueRejected, certain, "The scheduler found no queue for the application.", chooseQueue)),

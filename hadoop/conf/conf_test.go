@@ -100,6 +100,14 @@ func TestFromEnv(t *testing.T) {
 	}
 }
 
+func TestOnlyLowerCaseTrueMakesAKeyFinal(t *testing.T) {
+	for spelling, final := range map[string]bool{"true": true, "TRUE": false, " true ": false} {
+		c, err := Load(folder(t, map[string]string{"core-site.xml": strings.Replace(site("k!", "v"), "true", spelling, 1)}))
+		require.NoError(t, err)
+		assert.Equal(t, final, c.IsFinal("k"), spelling)
+	}
+}
+
 func TestBadFilesNameTheCause(t *testing.T) {
 	include := func(href string) string { return `<include href="` + href + `"/>` }
 	bomb := `<!DOCTYPE c [<!ENTITY e0 "xxxxxxxxxx">`
@@ -107,18 +115,19 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		bomb += fmt.Sprintf(`<!ENTITY e%d "%s">`, i+1, strings.Repeat(fmt.Sprintf("&e%d;", i), 1000))
 	}
 	for text, want := range map[string]string{
-		"":                              "no <configuration>",
-		"<c>\n\n<value>a&b</value></c>": "core-site.xml:3: invalid character entity &b",
-		"\n<?xml version=\"1.0\"?><c/>": "very first thing",
-		"<c/><property/>":               "after the end of the root",
-		"<c/>x":                         "text outside",
-		"<c>caf\xe9</c>":                "invalid UTF-8",
-		strings.Repeat("<a>", 2000):     "nested more than 1000",
-		include("core-site.xml"):        "includes itself",
-		include("absent.xml"):           "'absent.xml' with no fallback",
-		include("http://example.com/a"): "only local files",
-		bomb + "]><c>&e12;</c>":         "limit of 64 MB",
-		`<!DOCTYPE c [<!ENTITY e SYSTEM "x">]><c/>`:              "external entity e",
+		"":                                          "no <configuration>",
+		"<c>\n\n<value>a&b</value></c>":             "core-site.xml:3: invalid character entity &b",
+		"\n<?xml version=\"1.0\"?><c/>":             "very first thing",
+		"<c/><property/>":                           "after the end of the root",
+		"<\x00c\x00/\x00>\x00":                      "UTF-16 without a byte order mark",
+		"<c/>x":                                     "text outside",
+		"<c>caf\xe9</c>":                            "invalid UTF-8",
+		strings.Repeat("<a>", 2000):                 "nested more than 1000",
+		include("core-site.xml"):                    "includes itself",
+		include("absent.xml"):                       "'absent.xml' with no fallback",
+		include("http://example.com/a"):             "only local files",
+		bomb + "]><c>&e12;</c>":                     "limit of 64 MB",
+		`<!DOCTYPE c [<!ENTITY e SYSTEM "x">]><c/>`: "external entity e",
 		"<c>" + strings.Repeat(include("ok.xml"), 1001) + "</c>": "more than 1000 includes",
 	} {
 		_, err := Load(folder(t, map[string]string{"core-site.xml": text, "ok.xml": "<c/>"}))

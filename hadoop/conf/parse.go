@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/bobbin/bobbin/internal/textfile"
 )
 
 const (
@@ -98,7 +98,7 @@ func (d *document) read(data []byte) (err error) {
 	if err := d.spend(len(data)); err != nil {
 		return err
 	}
-	if d.data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	if d.data, err = textfile.Decode(data); err != nil {
 		return err
 	}
 	d.decoder = xml.NewDecoder(bytes.NewReader(d.data))
@@ -197,7 +197,7 @@ func (p *property) set(part, text string) {
 	case "value":
 		p.value, p.hasValue = text, true
 	case "final":
-		p.final = text == "true"
+		p.final = text == "true" // not TRUE, as in Configuration.Parser
 	case "source":
 		p.fromDefaults = p.fromDefaults || strings.HasSuffix(text, "-default.xml")
 	}

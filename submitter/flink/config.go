@@ -10,9 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -106,14 +103,7 @@ func (c *Config) read() error {
 	if err != nil {
 		return err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		if filepath.Base(c.file) == legacyFile {
-			c.settings, err = parseLegacy(string(data))
-		} else {
-			c.settings, err = parseYAML(data)
-		}
-	}
-	if err != nil {
+	if c.settings, err = parseFile(filepath.Base(c.file), data); err != nil {
 		return fmt.Errorf("%s: %w", c.file, err)
 	}
 	return nil

@@ -25,7 +25,7 @@ func TestBothFormatsAreReadHoweverTheyWereSaved(t *testing.T) {
 	} {
 		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 		require.NoError(t, err)
-		for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), wide} {
+		for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"), wide} {
 			config, err := loadText(t, name, saved)
 			require.NoError(t, err)
 			assert.Equal(t, map[string]string{"a.b": "1.10", "list": "x;'y;z'", "url": "hdfs://é: 1"}, config.under(""))
@@ -41,11 +41,28 @@ func TestUnreadableConfigurationNamesItsFileAndLine(t *testing.T) {
 		{yamlFile, "a: 1\na: 2\n", "already defined"},
 		{yamlFile, "a:1\n", "does not hold keys and values"},
 		{yamlFile, "a: &x\n  b: *x\n", "contains itself"},
+		{legacyFile, "a: 1\nb:\u00a02\n", "line 2 has a no-break space"},
+		{yamlFile, "a:\n  b:\u00a0 2\n", "line 2 has a no-break space"},
+		{yamlFile, "a:\n\u00a0\u00a0b: 2\n", "line 2 has a no-break space"},
+		{legacyFile, "# caf\xe9\na: caf\xe9\n", "line 2 is not UTF-8"},
+		{legacyFile, "a\x00:\x00 \x001\x00", "UTF-16 without a byte order mark"},
+		{yamlFile, "a:\n\tb: 2\n", "line 2 is indented with a tab"},
+		{yamlFile, "```yaml\na: 1\n```\n", "line 1 is the fence of a Markdown block"},
 		{"config.yml", "", "has no flink-conf.yaml or config.yaml"},
 	} {
 		_, err := loadText(t, c[0], c[1])
 		assert.ErrorContains(t, err, c[2])
 	}
+}
+
+func TestAnEmptyFileIsNamedForWhatItLacks(t *testing.T) {
+	config, err := loadText(t, yamlFile, "")
+	require.NoError(t, err)
+	r := &reader{Config: config}
+
+	budgetJobManager(r)
+
+	assert.ErrorContains(t, r.err, "is set in "+config.file)
 }
 
 func TestListsAsTypedAfterD(t *testing.T) {

@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"strconv"
@@ -93,7 +94,7 @@ func (b *budget) settle(fromParts size) (flink size) {
 		b.overhead = overhead.of(b.process)
 		flink = b.process - b.metaspace - b.overhead
 	default:
-		b.fail("neither %s%s nor %[1]s%[3]s is set", b.prefix, processSize, flinkSize)
+		b.fail("neither %s%s nor %[1]s%[3]s is set in %s", b.prefix, processSize, flinkSize, cmp.Or(b.file, "the configuration"))
 	}
 	return flink
 }
