@@ -17,9 +17,11 @@ import (
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
 	"github.com/bobbin/bobbin/internal/mrlaunch"
+	"github.com/bobbin/bobbin/internal/web"
 	"github.com/bobbin/bobbin/localrunner"
 )
 
@@ -97,6 +99,10 @@ func (s *staged) readConf(launched *env.Launched) error {
 		return err
 	}
 	s.jobXML = data
+	// How bobbin's client reached the cluster means nothing to MRAppMaster.
+	for _, key := range []string{web.TransportKey, web.CAKey, auth.ProxyUserKey} {
+		s.conf.Unset(key)
+	}
 	s.conf.Set("mapreduce.job.user.name", launched.User)
 	s.conf.Set("mapreduce.job.application.attempt.id", strconv.Itoa(int(launched.ID.Attempt.Number)))
 	return nil
