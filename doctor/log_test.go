@@ -57,6 +57,13 @@ func TestAnUnknownQueueIsNamedAsTyped(t *testing.T) {
 	assert.Equal(t, "The queue etl. does not exist.", Text("log", "submitted by user ann to unknown queue: etl.")[0].Cause)
 }
 
+func TestAMissingMainClassIsOneFinding(t *testing.T) {
+	const class = "org.apache.flink.yarn.entrypoint.YarnApplicationClusterEntryPoint"
+	findings := Text("log", "Error: Could not find or load main class "+class+"\nCaused by: java.lang.ClassNotFoundException: "+class)
+	require.Len(t, findings, 1)
+	assert.Equal(t, WindowsSyntax, findings[0].ID)
+}
+
 func TestPhrasesThatNeedTheirContext(t *testing.T) {
 	const noMaster = "Error: Could not find or load main class org.apache.hadoop.mapreduce.v2.app.MRAppMaster\n"
 	for log, want := range map[string]Family{

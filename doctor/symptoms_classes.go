@@ -84,7 +84,14 @@ func missingMainClass(s sighting) Finding {
 }
 
 func missingClass(s sighting) Finding {
-	return classNotFound(s, strings.ReplaceAll(s.groups[1], "/", "."))
+	class := strings.ReplaceAll(s.groups[1], "/", ".")
+	for _, other := range s.seen {
+		// The JVM follows a missing main class with this exception, which is no second cause.
+		if strings.Contains(other.evidence.Text, "main class "+class) && len(other.groups) > 1 && missingMainClass(*other).ID == WindowsSyntax {
+			return Finding{}
+		}
+	}
+	return classNotFound(s, class)
 }
 
 func classNotFound(s sighting, class string) Finding {
