@@ -5,17 +5,14 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"log"
 	"os"
-	"os/signal"
 	"strconv"
 	"strings"
 
-	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/examples/internal/launcher"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
-	"github.com/bobbin/bobbin/submitter"
 )
 
 // row comes from either table. Values are sorted, so a customer's row reaches the reduce before the orders.
@@ -79,23 +76,7 @@ func main() {
 		log.Fatal("usage: join CUSTOMERS ORDERS COUNTRIES_FILE OUTPUT")
 	}
 	job := &mapreduce.Job{Name: "join", Input: os.Args[1:3], Files: []string{os.Args[3] + "#countries"}, Output: os.Args[4], Code: join}
-	if err := run(job); err != nil {
+	if err := launcher.Run(job); err != nil {
 		log.Fatal(err)
 	}
-}
-
-func run(job *mapreduce.Job) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	site, err := conf.FromEnv()
-	if err != nil {
-		return err
-	}
-	client, err := submitter.New(site, submitter.WithLog(os.Stderr))
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	_, err = client.Run(ctx, job)
-	return err
 }

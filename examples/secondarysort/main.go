@@ -5,16 +5,13 @@
 package main
 
 import (
-	"context"
 	"log"
 	"os"
-	"os/signal"
 	"strconv"
 	"strings"
 
-	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/examples/internal/launcher"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
-	"github.com/bobbin/bobbin/submitter"
 )
 
 type reading struct {
@@ -54,23 +51,7 @@ func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: secondarysort INPUT OUTPUT")
 	}
-	if err := run(&mapreduce.Job{Name: "warmest days", Input: os.Args[1:2], Output: os.Args[2], Code: warmest, Reducers: 2}); err != nil {
+	if err := launcher.Run(&mapreduce.Job{Name: "warmest days", Input: os.Args[1:2], Output: os.Args[2], Code: warmest, Reducers: 2}); err != nil {
 		log.Fatal(err)
 	}
-}
-
-func run(job *mapreduce.Job) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	site, err := conf.FromEnv()
-	if err != nil {
-		return err
-	}
-	client, err := submitter.New(site, submitter.WithLog(os.Stderr))
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	_, err = client.Run(ctx, job)
-	return err
 }

@@ -95,7 +95,7 @@ func (c *Conf) Lookup(key string) (value string, ok bool, err error) {
 	if !ok {
 		return "", false, nil
 	}
-	if value, err = c.Expand(e.value); err != nil {
+	if value, err = c.expand(e.value); err != nil {
 		return e.value, true, &ValueError{Key: key, Value: e.value, Origin: e.origin, Err: err, secret: c.IsSecret(key)}
 	}
 	return value, true, nil

@@ -7,14 +7,16 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/bobbin/bobbin/internal/principal"
 )
 
 const maxSubstitutions = 20
 
-// Expand replaces ${key}, ${env.NAME}, ${env.NAME:-fallback}, ${env.NAME-fallback} and Java's system properties in
+// expand replaces ${key}, ${env.NAME}, ${env.NAME:-fallback}, ${env.NAME-fallback} and Java's system properties in
 // text. As in Configuration.substituteVars, it stops at the first variable that has no value, and leaves text alone
 // if a variable names itself.
-func (c *Conf) Expand(text string) (string, error) {
+func (c *Conf) expand(text string) (string, error) {
 	expanded := text
 	for range maxSubstitutions {
 		start, end := nextVariable(expanded)
@@ -124,10 +126,7 @@ func User() string {
 	if name == "" {
 		name = OSUser()
 	}
-	if end := strings.IndexAny(name, "/@"); end > 0 {
-		return name[:end]
-	}
-	return name
+	return principal.Short(name)
 }
 
 // OSUser returns the name of the user who runs the process, without a Windows domain. Like Java's user.name, it is

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/principal"
 	"github.com/bobbin/bobbin/internal/proto/rpcpb"
 )
 
@@ -146,9 +147,9 @@ func (l *login) readContext(frame []byte) error {
 		return undecodable("IpcConnectionContextProto", err)
 	}
 	l.complete = true
-	user, real := shortName(context.User.GetEffective()), shortName(context.User.GetReal())
+	user, real := principal.Short(context.User.GetEffective()), principal.Short(context.User.GetReal())
 	if len(l.granted) > 0 {
-		if user != "" && user != shortName(l.caller.User) {
+		if user != "" && user != principal.Short(l.caller.User) {
 			return unauthorized(exception.AccessControl.Errorf(
 				"Authenticated user (%s) doesn't match what the client claims to be (%s)", l.caller.User, user))
 		}
@@ -172,12 +173,4 @@ func (l *login) admit(protocol *Protocol) error {
 		return notEnabled(methodSimple, methodToken)
 	}
 	return nil
-}
-
-// shortName drops a principal's host and realm, as Hadoop's rules do when Kerberos is off.
-func shortName(principal string) string {
-	if end := strings.IndexAny(principal, "/@"); end >= 0 {
-		return principal[:end]
-	}
-	return principal
 }

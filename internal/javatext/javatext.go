@@ -13,8 +13,8 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
-// NumberFormat is the exception for text that is not a number.
-const NumberFormat exception.Class = "java.lang.NumberFormatException"
+// numberFormat is the exception for text that is not a number.
+const numberFormat exception.Class = "java.lang.NumberFormatException"
 
 // Decoded returns text as it is after a trip through a Java String: each malformed sequence has become U+FFFD.
 func Decoded(text []byte) []byte {
@@ -118,7 +118,7 @@ func ParseDouble(text []byte) (float64, error) {
 }
 
 func notANumber(text []byte) error {
-	return NumberFormat.Errorf("For input string: \"%.200s\"", string(text))
+	return numberFormat.Errorf("For input string: \"%.200s\"", string(text))
 }
 
 // AppendFloat appends Double.toString, or Float.toString if bits is 32.

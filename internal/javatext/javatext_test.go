@@ -42,7 +42,7 @@ func TestNumbersAreReadAsJavaReadsThem(t *testing.T) {
 	}
 	for _, text := range []string{"", "inf", "nan", "0x1_0p1", "1,5", "d"} {
 		_, err := ParseDouble([]byte(text))
-		assert.True(t, NumberFormat.Matches(err), "%q", text)
+		assert.True(t, numberFormat.Matches(err), "%q", text)
 	}
 	for _, text := range []string{"", " 1", "1.0", "9223372036854775808", "x"} {
 		_, err := ParseLong([]byte(text))

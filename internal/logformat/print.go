@@ -29,8 +29,8 @@ func (f Frame) Header() string {
 		title, kind, strings.Repeat("=", len(title)), f.Name, f.Modified, f.Size, ContentsMark)
 }
 
-// Footer comes after it.
-func (f Frame) Footer() string {
+// footer comes after it.
+func (f Frame) footer() string {
 	end := "End of LogType:" + f.Name
 	stars := "\n" + strings.Repeat("*", len(end)+50) + "\n\n"
 	switch {
@@ -53,6 +53,6 @@ func Part(size, limit int64) (offset, length int64) {
 
 // Print writes content in its frame.
 func (f Frame) Print(out io.Writer, content io.Reader) error {
-	_, err := io.Copy(out, io.MultiReader(strings.NewReader(f.Header()), content, strings.NewReader(f.Footer())))
+	_, err := io.Copy(out, io.MultiReader(strings.NewReader(f.Header()), content, strings.NewReader(f.footer())))
 	return err
 }

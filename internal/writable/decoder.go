@@ -49,9 +49,6 @@ func (d *Decoder) Next(n int) []byte {
 // Byte reads one byte.
 func (d *Decoder) Byte() byte { return byte(d.fixed(1)) }
 
-// Bool reads one byte, which is true unless it is 0.
-func (d *Decoder) Bool() bool { return d.Byte() != 0 }
-
 // Int16 reads a big-endian short.
 func (d *Decoder) Int16() int16 { return int16(d.fixed(2)) }
 

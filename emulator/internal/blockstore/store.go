@@ -19,8 +19,8 @@ const segmentSize = 1 << 20
 // The ways in which a replica can be missing or taken.
 var (
 	ErrNotFound = errors.New("Replica not found")
-	ErrExists   = errors.New("Replica already exists and thus cannot be created")
-	ErrReplaced = errors.New("Replica has been recovered, and has another writer or none")
+	errExists   = errors.New("Replica already exists and thus cannot be created")
+	errReplaced = errors.New("Replica has been recovered, and has another writer or none")
 )
 
 // Checksum is how a replica's writer cut it into chunks and summed them.

@@ -17,7 +17,7 @@ func (s *Store) Create(id, generation uint64, checksum Checksum) (*Writer, error
 	r := s.lock(id)
 	defer r.mu.Unlock()
 	if r.generation != 0 {
-		return nil, ErrExists
+		return nil, errExists
 	}
 	r.generation, r.checksum, r.writer = max(generation, 1), checksum, &Writer{store: s, replica: r}
 	return r.writer, nil
@@ -64,7 +64,7 @@ func (w *Writer) Put(offset int64, data []byte) error {
 	defer r.mu.Unlock()
 	c := &r.contents
 	if r.writer != w {
-		return ErrReplaced
+		return errReplaced
 	}
 	if offset < 0 || offset > c.length {
 		return fmt.Errorf("Received an out-of-sequence packet at offset %d. Expecting packet starting at %d", offset, c.length)
@@ -131,7 +131,7 @@ func (w *Writer) Finalize() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.writer != w {
-		return ErrReplaced
+		return errReplaced
 	}
 	r.writer, r.finalized = nil, true
 	return nil

@@ -9,7 +9,7 @@ import (
 // What the one DataNode calls itself and its disk.
 const (
 	DataNodeUUID = "b0bb1000-0000-4000-8000-000000000001"
-	StorageID    = "DS-b0bb1000-0000-4000-8000-000000000002"
+	storageID    = "DS-b0bb1000-0000-4000-8000-000000000002"
 	Rack         = "/default-rack"
 )
 
@@ -35,7 +35,7 @@ func (h *HDFS) encodeBlock(b *namespace.Block) *hdfspb.LocatedBlock {
 		Block:  &hdfspb.Block{Pool: &h.Pool, Id: &b.ID, Generation: &b.Generation, Length: new(uint64(b.Length))},
 		Offset: new(uint64(b.Offset)), Corrupt: new(false),
 		Token: &hdfspb.BlockToken{Identifier: []byte{}, Password: []byte{}, Kind: new(""), Service: new("")},
-		Nodes: []*hdfspb.DataNode{h.dataNode()}, Cached: []bool{false}, StorageTypes: []int32{storageDisk}, StorageIds: []string{StorageID},
+		Nodes: []*hdfspb.DataNode{h.dataNode()}, Cached: []bool{false}, StorageTypes: []int32{storageDisk}, StorageIds: []string{storageID},
 	}
 }
 

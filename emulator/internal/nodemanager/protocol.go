@@ -19,15 +19,15 @@ import (
 	"github.com/bobbin/bobbin/internal/token"
 )
 
-// ProtocolName is the one by which masters call a node.
-const ProtocolName = "org.apache.hadoop.yarn.api.ContainerManagementProtocolPB"
+// protocolName is the one by which masters call a node.
+const protocolName = "org.apache.hadoop.yarn.api.ContainerManagementProtocolPB"
 
 const invalidAuxService exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidAuxServiceException"
 
 // Protocols are those of the node's RPC port.
 func (n *NodeManager) Protocols() []ipc.Protocol {
 	return []ipc.Protocol{{
-		Name: ProtocolName, Tokens: n.verifyNodeToken, TokenOnly: true,
+		Name: protocolName, Tokens: n.verifyNodeToken, TokenOnly: true,
 		Methods: map[string]ipc.Method{
 			"startContainers":         ipc.Handle(n.startContainers),
 			"stopContainers":          ipc.Handle(n.stopContainers),

@@ -74,7 +74,7 @@ func (at *attempt) requested() (amount yarn.Resource, containers int) {
 
 func (s *Scheduler) checkAsk(ask Ask, maximum yarn.Resource) error {
 	if ask.Label != "" && !s.labelsEnabled {
-		return InvalidLabelRequest.Errorf("Invalid resource request, node label not enabled but request contains label expression")
+		return invalidLabelRequest.Errorf("Invalid resource request, node label not enabled but request contains label expression")
 	}
 	for _, kind := range []struct {
 		name          string
@@ -82,17 +82,17 @@ func (s *Scheduler) checkAsk(ask Ask, maximum yarn.Resource) error {
 	}{{"memory-mb", ask.Size.MemoryMB, maximum.MemoryMB}, {"vcores", int64(ask.Size.VCores), int64(maximum.VCores)}} {
 		const cannot = "Invalid resource request! Cannot allocate containers as requested resource is "
 		if kind.asked < 0 {
-			return InvalidResourceRequest.Errorf(cannot+"less than 0! Requested resource type=[%s], Requested resource=%v", kind.name, ask.Size)
+			return invalidResourceRequest.Errorf(cannot+"less than 0! Requested resource type=[%s], Requested resource=%v", kind.name, ask.Size)
 		}
 		if kind.asked > kind.atMost {
-			return InvalidResourceRequest.Errorf(cannot+"greater than maximum allowed allocation. Requested resource type=[%s], "+
+			return invalidResourceRequest.Errorf(cannot+"greater than maximum allowed allocation. Requested resource type=[%s], "+
 				"Requested resource=%v, maximum allowed allocation=%v, please note that maximum allowed allocation is calculated "+
 				"by scheduler based on maximum resource of registered NodeManagers, which might be less than configured "+
 				"maximum allocation=%v", kind.name, ask.Size, maximum, s.maximum)
 		}
 	}
 	if ask.Label != "" {
-		return InvalidLabelRequest.Errorf("Invalid label resource request, cluster do not contain , label= %s (the emulator's nodes have no labels)", ask.Label)
+		return invalidLabelRequest.Errorf("Invalid label resource request, cluster do not contain , label= %s (the emulator's nodes have no labels)", ask.Label)
 	}
 	return nil
 }

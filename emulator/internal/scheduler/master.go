@@ -71,11 +71,11 @@ func (s *Scheduler) MasterUser(id yarn.AttemptID) (user string, live bool) {
 func (s *Scheduler) Register(id yarn.AttemptID, r Registration) (Welcome, error) {
 	at := s.liveAttempt(id)
 	if at == nil || at.state == yarn.AttemptScheduled {
-		return Welcome{}, InvalidMasterRequest.Errorf("Application doesn't exist in cache %s", id)
+		return Welcome{}, invalidMasterRequest.Errorf("Application doesn't exist in cache %s", id)
 	}
 	app := at.app
 	if at.registered && (!app.Unmanaged || !app.KeepContainers) {
-		return Welcome{}, InvalidMasterRequest.Errorf("Application Master is already registered : %s", app.ID)
+		return Welcome{}, invalidMasterRequest.Errorf("Application Master is already registered : %s", app.ID)
 	}
 	at.registered, at.inProcess, at.lastAnswer = true, r.InProcess, Allocation{}
 	at.host, at.port, at.trackingURL = r.Host, r.Port, orNotAvailable(r.TrackingURL)
@@ -114,12 +114,12 @@ func (s *Scheduler) Allocate(id yarn.AttemptID, beat Heartbeat) (Allocation, err
 	next := (beat.ResponseID + 1) & math.MaxInt32
 	switch last := at.lastAnswer.ResponseID; {
 	case !at.registered:
-		return Allocation{}, MasterNotRegistered.Errorf("AM is not registered for known application attempt: %s "+
+		return Allocation{}, masterNotRegistered.Errorf("AM is not registered for known application attempt: %s "+
 			"or RM had restarted after AM registered.  AM should re-register.", id)
 	case next == last: // the master missed that answer
 		return at.lastAnswer, nil
 	case beat.ResponseID != last:
-		return Allocation{}, InvalidMasterRequest.Errorf("Invalid responseId in AllocateRequest from application attempt: %s "+
+		return Allocation{}, invalidMasterRequest.Errorf("Invalid responseId in AllocateRequest from application attempt: %s "+
 			"expect responseId to be %d but get %d", id, last, beat.ResponseID)
 	}
 	if at.state == yarn.AttemptRunning {
@@ -140,11 +140,11 @@ func (s *Scheduler) checkHeartbeat(at *attempt, beat Heartbeat) error {
 		}
 	}
 	if slices.Contains(beat.Blacklist, Anywhere) {
-		return InvalidBlacklist.Errorf("Cannot add * to the blacklist!")
+		return invalidBlacklist.Errorf("Cannot add * to the blacklist!")
 	}
 	for _, id := range beat.Releases {
 		if id.Attempt != at.id && !at.app.KeepContainers {
-			return InvalidRelease.Errorf("Cannot release container : %s not belonging to this application attempt : %s", id, at.id)
+			return invalidRelease.Errorf("Cannot release container : %s not belonging to this application attempt : %s", id, at.id)
 		}
 	}
 	return nil
@@ -210,10 +210,10 @@ func (s *Scheduler) Finish(id yarn.AttemptID, status yarn.FinalStatus, diagnosti
 	}
 	at := s.liveAttempt(id)
 	if at == nil {
-		return InvalidMasterRequest.Errorf("Application doesn't exist in cache %s", id)
+		return invalidMasterRequest.Errorf("Application doesn't exist in cache %s", id)
 	}
 	if !at.registered {
-		return MasterNotRegistered.Errorf("Application Master is trying to unregister before registering for: %s", id.Application)
+		return masterNotRegistered.Errorf("Application Master is trying to unregister before registering for: %s", id.Application)
 	}
 	at.state, at.finalStatus, at.progress, at.demands = yarn.AttemptFinishing, status, 1, nil
 	at.diagnostics, at.trackingURL, at.finished = lastOf(diagnostics), orNotAvailable(trackingURL), s.world.Now()

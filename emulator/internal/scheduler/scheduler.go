@@ -14,12 +14,12 @@ import (
 
 // The exceptions that only a ResourceManager throws.
 const (
-	InvalidResourceRequest exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException"
-	InvalidLabelRequest    exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidLabelResourceRequestException"
-	InvalidBlacklist       exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidResourceBlacklistRequestException"
-	InvalidRelease         exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidContainerReleaseException"
-	InvalidMasterRequest   exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException"
-	MasterNotRegistered    exception.Class = "org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException"
+	invalidResourceRequest exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException"
+	invalidLabelRequest    exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidLabelResourceRequestException"
+	invalidBlacklist       exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidResourceBlacklistRequestException"
+	invalidRelease         exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidContainerReleaseException"
+	invalidMasterRequest   exception.Class = "org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException"
+	masterNotRegistered    exception.Class = "org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException"
 )
 
 // World is what the scheduler may ask of its surroundings.

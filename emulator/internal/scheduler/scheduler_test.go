@@ -237,7 +237,7 @@ func TestAfterRecoveryAMasterRegistersAgain(t *testing.T) {
 	id := c.run()
 	c.Recover()
 	_, err := c.Allocate(c.show(id).Attempt, Heartbeat{})
-	assert.True(t, MasterNotRegistered.Matches(err))
+	assert.True(t, masterNotRegistered.Matches(err))
 	c.register(id)
 	assert.Len(t, c.ask(id, 1, 1024), 1)
 }

@@ -118,15 +118,15 @@ func (s *Scheduler) sizeMaster(app *application, q *queue, asks []Ask) error {
 		return nil
 	}
 	if len(asks) == 0 {
-		return InvalidResourceRequest.Errorf("Invalid resource request, no resources requested")
+		return invalidResourceRequest.Errorf("Invalid resource request, no resources requested")
 	}
 	isAnywhere := func(ask Ask) bool { return ask.Location == Anywhere }
 	at := slices.IndexFunc(asks, isAnywhere)
 	if at < 0 {
-		return InvalidResourceRequest.Errorf("Invalid resource request, no resource request specified with *")
+		return invalidResourceRequest.Errorf("Invalid resource request, no resource request specified with *")
 	}
 	if slices.ContainsFunc(asks[at+1:], isAnywhere) {
-		return InvalidResourceRequest.Errorf("Invalid resource request, only one resource request with * is allowed")
+		return invalidResourceRequest.Errorf("Invalid resource request, only one resource request with * is allowed")
 	}
 	anywhere := asks[at]
 	if anywhere.Label == "" {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
 	"github.com/bobbin/bobbin/emulator/internal/namespace"
+	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/xattr"
 )
@@ -128,17 +129,17 @@ func parseAccess(text string) (namespace.Access, bool) {
 
 // parseACL reads entries such as "default:user:ann:r-x". Those to be removed have no access.
 func parseACL(spec string, withAccess bool) ([]namespace.ACLEntry, error) {
+	parsed, err := fs.ParseACL(spec, withAccess)
+	if err != nil {
+		return nil, badParameter("aclspec", "%v", err)
+	}
 	var entries []namespace.ACLEntry
-	for text := range strings.FieldsFuncSeq(spec, func(r rune) bool { return r == ',' }) {
-		rest, isDefault := strings.CutPrefix(text, "default:")
-		kindName, rest, _ := strings.Cut(rest, ":")
-		name, accessText, _ := strings.Cut(rest, ":")
-		kind := slices.Index([]string{"user", "group", "mask", "other"}, strings.ToLower(kindName))
-		access, valid := parseAccess(accessText)
-		if kind < 0 || withAccess && !valid || !withAccess && accessText != "" {
-			return nil, badParameter("aclspec", "Invalid <aclSpec> : %s", text)
+	for _, e := range parsed {
+		for kind := range namespace.ForOthers + 1 {
+			if kind.String() == e.Type {
+				entries = append(entries, namespace.ACLEntry{Default: e.Default, Kind: kind, Name: e.Name, Access: namespace.Access(e.Access)})
+			}
 		}
-		entries = append(entries, namespace.ACLEntry{Default: isDefault, Kind: namespace.ACLKind(kind), Name: name, Access: access})
 	}
 	return entries, nil
 }

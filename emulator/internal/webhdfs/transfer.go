@@ -46,7 +46,7 @@ func (c *call) redirect() (object, error) {
 	if Operation(c.r) == "OPEN" {
 		c.Set("offset", strconv.FormatInt(c.offset, 10)) // Java's client replaces it when it reads on from elsewhere
 	}
-	target := url.URL{Scheme: "http", Host: c.Env.Address(env.DataNodeWeb).String(), Path: Prefix + c.path, RawQuery: c.Encode()}
+	target := url.URL{Scheme: "http", Host: c.Env.Address(env.DataNodeWeb).String(), Path: rootURLPath + c.path, RawQuery: c.Encode()}
 	if c.noRedirect {
 		return object{"Location": target.String()}, nil
 	}

@@ -16,8 +16,8 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
-// Prefix is where the file system's root is in a URL.
-const Prefix = "/webhdfs/v1"
+// rootURLPath is where the file system's root is in a URL.
+const rootURLPath = "/webhdfs/v1"
 
 // nameNodeParameter marks a request that the NameNode has sent on. It tells the two apart when they share a port.
 const nameNodeParameter = "namenoderpcaddress"
@@ -79,7 +79,7 @@ func underPrefix(r *http.Request, _ *mux.RouteMatch) bool { return Operation(r) 
 
 // Operation is the op of a WebHDFS request, in capitals, and empty for any other request.
 func Operation(r *http.Request) string {
-	if r.URL.Path != Prefix && !strings.HasPrefix(r.URL.Path, Prefix+"/") {
+	if r.URL.Path != rootURLPath && !strings.HasPrefix(r.URL.Path, rootURLPath+"/") {
 		return ""
 	}
 	return cmp.Or(strings.ToUpper(lowerKeys(r.URL.Query()).Get("op")), "NULL")
@@ -112,7 +112,7 @@ func (s Server) run(operations map[string]operation, w http.ResponseWriter, r *h
 	if err != nil {
 		return nil, err
 	}
-	c := &call{Server: s, parameters: p, w: w, r: r, ns: s.HDFS.Namespace, path: cmp.Or(strings.TrimPrefix(r.URL.Path, Prefix), "/")}
+	c := &call{Server: s, parameters: p, w: w, r: r, ns: s.HDFS.Namespace, path: cmp.Or(strings.TrimPrefix(r.URL.Path, rootURLPath), "/")}
 	if err := c.logIn(); err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func ReadResource(p *yarnpb.Resource) yarn.Resource {
 // ReadLaunchContext decodes a context. None of its maps is nil.
 func ReadLaunchContext(p *yarnpb.LaunchContext) yarn.LaunchContext {
 	launch := yarn.LaunchContext{
-		Commands: p.GetCommands(), Tokens: p.GetTokens(), Resources: ReadLocalResources(p.GetResources()),
+		Commands: p.GetCommands(), Tokens: p.GetTokens(), Resources: readLocalResources(p.GetResources()),
 		Environment: map[string]string{}, ServiceData: map[string][]byte{}, ACLs: map[yarn.Access]string{},
 	}
 	for _, entry := range p.GetEnvironment() {
@@ -56,8 +56,8 @@ func ReadLaunchContext(p *yarnpb.LaunchContext) yarn.LaunchContext {
 	return launch
 }
 
-// ReadLocalResources decodes resources by name. A type or visibility that was left out is "".
-func ReadLocalResources(entries []*yarnpb.LocalResourceEntry) map[string]yarn.LocalResource {
+// readLocalResources decodes resources by name. A type or visibility that was left out is "".
+func readLocalResources(entries []*yarnpb.LocalResourceEntry) map[string]yarn.LocalResource {
 	resources := make(map[string]yarn.LocalResource, len(entries))
 	for _, entry := range entries {
 		var resource yarn.LocalResource

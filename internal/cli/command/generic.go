@@ -70,11 +70,11 @@ func (g Generic) Load() (*conf.Conf, error) {
 	if err != nil {
 		return nil, err
 	}
-	return settings, g.Apply(settings)
+	return settings, g.apply(settings)
 }
 
-// Apply lays the options over settings, all but the three lists of files.
-func (g Generic) Apply(settings *conf.Conf) error {
+// apply lays the options over settings, all but the three lists of files.
+func (g Generic) apply(settings *conf.Conf) error {
 	for _, path := range g.ConfFiles {
 		if err := settings.AddFile(path); err != nil {
 			return err

@@ -26,8 +26,8 @@ func (f *Flags) Register(cmd *cobra.Command) {
 	flags.BoolVar(&f.JSON, "json", false, "print the result as JSON")
 }
 
-// MimicWindows reports whether --mimic-client windows was given.
-func (f *Flags) MimicWindows() bool { return f.mimicClient == "windows" }
+// mimicWindows reports whether --mimic-client windows was given.
+func (f *Flags) mimicWindows() bool { return f.mimicClient == "windows" }
 
 // choice is a flag that takes one of a few words.
 type choice struct {

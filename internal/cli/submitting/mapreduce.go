@@ -42,7 +42,7 @@ func (f *Flags) Start(cmd *cobra.Command, settings *conf.Conf, detached bool) (*
 	if command.IsTerminal(s.stderr.w) {
 		options = append(options, submitter.WithProgress(s.stderr.show))
 	}
-	if f.MimicWindows() {
+	if f.mimicWindows() {
 		options = append(options, submitter.MimicWindowsClient())
 	}
 	if s.client, err = submitter.New(s.target.Conf, options...); err != nil {
@@ -78,7 +78,7 @@ func (s *Session) Submit(ctx context.Context, job *mapreduce.Job) (*submitter.Ha
 
 // check refuses at once what the place cannot do. An embedded cluster has the engine, and no Java.
 func (s *Session) check(job *mapreduce.Job) error {
-	if s.target.On == Local && s.flags.MimicWindows() {
+	if s.target.On == Local && s.flags.mimicWindows() {
 		return fmt.Errorf("--mimic-client changes the launch context, and a local job has none: %w", errors.ErrUnsupported)
 	}
 	if s.target.On != Embedded {

@@ -20,7 +20,7 @@ import (
 // The modes of what is staged.
 const (
 	FolderMode fs.Permission = 0o700
-	FileMode   fs.Permission = 0o644
+	fileMode   fs.Permission = 0o644
 )
 
 const (
@@ -123,7 +123,7 @@ func (f *Folder) uploadFolder(ctx context.Context, name string, source fs.Path, 
 }
 
 func (f *Folder) create(ctx context.Context, name string, length int64, replication int, fill func(io.Writer) error) (fs.Status, error) {
-	planned := fs.Status{Path: f.Path.Join(name), Length: length, Permission: FileMode, Replication: replication}
+	planned := fs.Status{Path: f.Path.Join(name), Length: length, Permission: fileMode, Replication: replication}
 	if f.record(planned); f.dryRun {
 		return planned, nil
 	}
@@ -134,7 +134,7 @@ func (f *Folder) create(ctx context.Context, name string, length int64, replicat
 	}
 	writing, release := outliving(ctx)
 	defer release()
-	w, err := f.files.Create(writing, planned.Path, fs.CreateOptions{Permission: FileMode, IgnoreUmask: true, NoErasureCoding: true, Replication: replication})
+	w, err := f.files.Create(writing, planned.Path, fs.CreateOptions{Permission: fileMode, IgnoreUmask: true, NoErasureCoding: true, Replication: replication})
 	if err == nil {
 		defer context.AfterFunc(ctx, release)()
 		err = cmp.Or(fill(w), w.Close())
