@@ -32,7 +32,7 @@ func Main() int {
 	// The first signal asks for a clean end, and a later one kills. Wrappers such as timeout deliver each signal twice.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
-	cmd, err := newRoot().ExecuteContextC(ctx)
+	cmd, err := Root().ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -46,7 +46,8 @@ func Main() int {
 	return exit.Status
 }
 
-func newRoot() *cobra.Command {
+// Root is the tree of commands.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "bobbin",
 		Short:         "Hadoop in one small binary, for testing and debugging job submission",
@@ -65,6 +66,8 @@ func newRoot() *cobra.Command {
 	root.AddCommand(inspectcmd.Command())
 	root.AddCommand(yarncmd.Command())
 	root.AddCommand(versionCommand())
+	addBuiltIns(root)
+	completeOwnOptions(root)
 	return root
 }
 

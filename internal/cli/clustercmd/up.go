@@ -20,7 +20,7 @@ func Up() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "up",
 		Short: "Run an HDFS and YARN cluster until signalled",
-		Example: `  bobbin up --conf-dir conf &
+		Example: `  bobbin up --conf-dir conf     # leave it running; then, in another terminal:
   HADOOP_CONF_DIR=conf hadoop fs -ls /`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

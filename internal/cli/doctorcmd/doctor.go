@@ -30,7 +30,7 @@ func Command() *cobra.Command {
 		Short: "Find why a submission fails, and the cure",
 		Long: "Examines the site files and the cluster that they name; or one application's diagnostics and logs; or the output of any client.\n" +
 			"Exits 1 if it finds an error, or if the application has failed.",
-		Example: "  bobbin doctor\n  bobbin doctor application_1700000000000_0007\n  flink run … 2>&1 | bobbin doctor --log -",
+		Example: "  bobbin doctor\n  bobbin doctor application_1700000000000_0007\n  flink run job.jar 2>&1 | bobbin doctor --log -",
 	}}
 	e.Flags().StringVar(&e.log, "log", "", "examine this `FILE` of output, or - for standard input")
 	e.Flags().BoolVar(&e.offline, "offline", false, "examine the site files only")

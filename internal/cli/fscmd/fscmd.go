@@ -26,9 +26,14 @@ func Command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "fs [generic options] -COMMAND [ARG…]",
 		Short:   "Work with files, as hadoop fs does",
-		Long:    "Work with files on HDFS and the local disk, as hadoop fs does. `bobbin fs -help` lists the commands.",
+		Long:    "Work with files on HDFS and the local disk, as hadoop fs does. `bobbin fs -help` says what each command does.",
 		Example: "  bobbin fs -put words.txt /in/\n  bobbin fs -ls -R /in\n  bobbin fs -du -s --json /in",
 	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		cmd.Root().HelpFunc()(cmd, args)
+		fmt.Fprintln(cmd.OutOrStdout())
+		printUsage(cmd.OutOrStdout(), verbs(), false)
+	})
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, with a command that reports")
 	return command.HadoopStyle(cmd, func(cmd *cobra.Command, args []string) error {
 		s := &shell{

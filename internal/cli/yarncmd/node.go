@@ -27,7 +27,7 @@ func clusterCommand() *cobra.Command {
 	return withVerbs(&cobra.Command{
 		Use:     "cluster --list-node-labels",
 		Short:   "List the cluster's node labels",
-		Example: "  bobbin yarn cluster -lnl",
+		Example: "  bobbin yarn cluster --list-node-labels",
 	},
 		verb{option{"list-node-labels", 0, 0}, nil, listLabels},
 		verb{option{"lnl", 0, 0}, nil, listLabels},
