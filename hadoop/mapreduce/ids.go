@@ -37,8 +37,13 @@ type TaskAttemptID struct {
 	Number int
 }
 
-func (id JobID) String() string  { return "job_" + id.suffix() }
+// String gives the form job_1700000000000_0001.
+func (id JobID) String() string { return "job_" + id.suffix() }
+
+// String gives the form task_1700000000000_0001_m_000000.
 func (id TaskID) String() string { return "task_" + id.suffix() }
+
+// String gives the form attempt_1700000000000_0001_m_000000_0.
 func (id TaskAttemptID) String() string {
 	return fmt.Sprintf("attempt_%s_%d", id.Task.suffix(), id.Number)
 }
