@@ -28,6 +28,7 @@ type group struct {
 	guard   *exec.Cmd
 	mark    string // a variable by which Linux finds descendants that left the group
 	started time.Time
+	command int // its process id
 }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
@@ -47,6 +48,7 @@ func startGroup(cmd *exec.Cmd) (*group, error) {
 		g.end()
 		return nil, err
 	}
+	g.command = cmd.Process.Pid
 	return g, nil
 }
 

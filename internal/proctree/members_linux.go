@@ -5,8 +5,12 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // dyingTime bounds the wait for killed processes: one stuck in the kernel may never go.
@@ -31,13 +35,12 @@ func (g *group) members() []int {
 	var members []int
 	others := map[int][]int{} // by parent
 	for _, pid := range g.candidates() {
-		parent, group, alive := readStat(pid)
-		switch {
+		switch stat, alive := readStat(pid); {
 		case !alive:
-		case group == g.id() || bytes.Contains(readProc(pid, "environ"), []byte(g.mark)):
+		case stat.group == g.id() || bytes.Contains(readProc(pid, "environ"), []byte(g.mark)):
 			members = append(members, pid)
 		default:
-			others[parent] = append(others[parent], pid)
+			others[stat.parent] = append(others[stat.parent], pid)
 		}
 	}
 	for i := 0; i < len(members); i++ {
@@ -47,8 +50,8 @@ func (g *group) members() []int {
 	return members
 }
 
-// candidates lists the processes that may be younger than the guard. Ids cannot go full circle within a second, so a
-// short command is spared the reading of every process on the machine.
+// candidates lists the processes whose groups may belong to the tree. Asking for a group is far cheaper than reading a
+// process's files, which is spared for the machine's older work and for this process's other trees.
 func (g *group) candidates() []int {
 	proc, err := os.Open("/proc")
 	if err != nil {
@@ -57,16 +60,44 @@ func (g *group) candidates() []int {
 	defer proc.Close()
 	names, _ := proc.Readdirnames(0)
 	lowest := 0
-	if time.Since(g.started) < time.Second && lastPID() >= g.id() {
+	if time.Since(g.started) < time.Second && lastPID() >= g.id() { // ids cannot go full circle within a second
 		lowest = g.id()
 	}
 	var pids []int
+	foreign := map[int]bool{0: true, g.id(): false} // by group; 0 is the kernel's threads'
+	guard := sync.OnceValue(func() stat { s, _ := readStat(g.id()); return s })
 	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil && pid > lowest && pid != g.id() {
+		pid, err := strconv.Atoi(name)
+		if err != nil || pid <= lowest || pid == g.id() {
+			continue
+		}
+		group, err := unix.Getpgid(pid)
+		if err != nil {
+			continue
+		}
+		if _, known := foreign[group]; !known {
+			foreign[group] = group < lowest || g.isSibling(group) || startedBefore(group, guard())
+		}
+		if !foreign[group] {
 			pids = append(pids, pid)
 		}
 	}
 	return pids
+}
+
+// isSibling reports whether this process started pid for some other purpose. One that adopts orphans cannot tell.
+func (g *group) isSibling(pid int) bool {
+	if pid == g.command || unix.Waitid(unix.P_PID, pid, &unix.Siginfo{}, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil {
+		return false
+	}
+	var adopts int32
+	_, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_GET_CHILD_SUBREAPER, uintptr(unsafe.Pointer(&adopts)), 0)
+	return errno == 0 && adopts == 0 && os.Getpid() != 1
+}
+
+func startedBefore(pid int, other stat) bool {
+	stat, alive := readStat(pid)
+	return alive && stat.started < other.started
 }
 
 func lastPID() int {
@@ -75,15 +106,21 @@ func lastPID() int {
 	return pid
 }
 
-func readStat(pid int) (parent, group int, alive bool) {
-	stat := readProc(pid, "stat")
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]) // what follows the command's name
-	if len(fields) < 3 || fields[0][0] == 'Z' || fields[0][0] == 'X' {
-		return 0, 0, false
+type stat struct {
+	parent, group int
+	started       int64 // in ticks since boot
+}
+
+func readStat(pid int) (s stat, alive bool) {
+	text := readProc(pid, "stat")
+	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:]) // what follows the command's name
+	if len(fields) < 20 || fields[0][0] == 'Z' || fields[0][0] == 'X' {
+		return s, false
 	}
-	parent, _ = strconv.Atoi(string(fields[1]))
-	group, _ = strconv.Atoi(string(fields[2]))
-	return parent, group, true
+	s.parent, _ = strconv.Atoi(string(fields[1]))
+	s.group, _ = strconv.Atoi(string(fields[2]))
+	s.started, _ = strconv.ParseInt(string(fields[19]), 10, 64)
+	return s, true
 }
 
 // readProc gives nothing for a process that is gone or another user's.

@@ -4,7 +4,9 @@ import (
 	"os"
 	"os/exec"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -12,15 +14,39 @@ import (
 const daemon = `(setsid sh -c 'env -i sleep 100 & echo up; wait' &); sleep 100`
 
 func TestKillFindsProcessesThatLeftTheGroup(t *testing.T) {
-	for _, script := range []string{daemon, `env -i setsid sh -c 'echo up; sleep 100' & wait`} {
+	killEscaped(t, 0)
+	killEscaped(t, time.Hour)
+}
+
+func killEscaped(t *testing.T, age time.Duration) {
+	for _, script := range []string{daemon, `env -i setsid sh -c 'echo up; sleep 100' & wait`, `exec setsid sh -c 'echo up; sleep 100'`} {
 		cmd := exec.Command("sh", "-c", script)
 		awaitLine, awaitEnd := witness(t, cmd)
 		tree, err := Start(t.Context(), cmd)
 		require.NoError(t, err)
 		awaitLine()
+		tree.group.started = time.Now().Add(-age)
 		tree.Kill()
 		require.Error(t, tree.Wait())
 		awaitEnd()
+	}
+}
+
+func TestOnlyTheTreesOwnProcessesAreRead(t *testing.T) {
+	var trees []*Tree
+	for range 3 {
+		tree, err := Start(t.Context(), exec.Command("sleep", "100"))
+		require.NoError(t, err)
+		defer func() { tree.Kill(); _ = tree.Wait() }()
+		trees = append(trees, tree)
+	}
+	for _, age := range []time.Duration{0, time.Hour} {
+		trees[1].group.started = time.Now().Add(-age)
+		read := trees[1].group.candidates()
+		assert.Contains(t, read, trees[1].cmd.Process.Pid)
+		for _, other := range []int{trees[0].cmd.Process.Pid, trees[2].cmd.Process.Pid, trees[2].group.id()} {
+			assert.NotContains(t, read, other)
+		}
 	}
 }
 
