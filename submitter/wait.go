@@ -68,6 +68,7 @@ type monitor struct {
 	*Handle
 	progress   string
 	waitCause  string
+	examined   time.Duration // how long the job had waited when the doctor last looked for the cause
 	eventsSeen int
 	failed     []mapreduce.TaskAttemptID
 }
@@ -95,7 +96,11 @@ func (m *monitor) follow(ctx context.Context) (last mapreduce.Status, err error)
 			return last, err
 		}
 		// The gap grows with the job's age, so polling adds the same small share to a short job as to a long one.
-		gap := max(shortestGap, min(time.Since(start)/32, longestGap))
+		gap := time.Since(start) / 32
+		if status.State == mapreduce.JobPrep {
+			gap *= 8 // a queue of jobs that asked as often would leave their cluster no time to run them
+		}
+		gap = max(shortestGap, min(gap, longestGap))
 		if err := sleep(ctx, gap, m.run.ended()); err != nil {
 			return last, err
 		}
@@ -113,7 +118,8 @@ func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) error {
 
 func (m *monitor) report(ctx context.Context, status mapreduce.Status, waited time.Duration) {
 	if status.State == mapreduce.JobPrep {
-		if waited > queuePatience {
+		if m.client.log != nil && waited > m.examined+queuePatience {
+			m.examined = waited
 			m.reportWait(status, waited)
 		}
 		return
