@@ -33,7 +33,7 @@ func (s *Server) Routes(router *mux.Router) {
 		job:                      s.about("job", describeJob),
 		job + "/jobattempts":     s.about("jobAttempts", s.describeMasters),
 		job + "/counters":        s.about("jobCounters", describeJobCounters),
-		job + "/conf":            s.about("conf", describeConf),
+		job + "/conf":            s.getConf,
 		job + "/tasks":           s.about("tasks", describeTasks),
 		task:                     s.about("task", func(it subject) rest.Object { return describeTask(it.task) }),
 		task + "/counters":       s.about("jobTaskCounters", describeTaskCounters),

@@ -84,14 +84,6 @@ func (s *Server) describeMasters(it subject) rest.Object {
 	}))
 }
 
-func describeConf(it subject) rest.Object {
-	masked := it.job.Conf.Masked()
-	return rest.Fields("path", it.job.JobFile, "property", rest.List(masked.Keys(), func(key string) rest.Object {
-		value, _ := masked.Raw(key)
-		return rest.Fields("name", key, "value", value, "source", []string{masked.Origin(key).Source})
-	}))
-}
-
 func describeTasks(it subject) rest.Object {
 	var tasks []rest.Object
 	for _, kind := range it.kinds {

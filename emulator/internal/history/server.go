@@ -3,7 +3,6 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/mrjob"
-	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/internal/ipc"
@@ -36,6 +34,8 @@ type Server struct {
 	env     *env.Env
 	limit   int
 	maxAge  time.Duration
+
+	sharedFolder sync.Mutex // held while it is made, so that no other user finds it before it is open to all
 
 	mu   sync.Mutex
 	jobs []*mrjob.Job // in the order of their finish times
@@ -82,29 +82,6 @@ func (s *Server) insert(job *mrjob.Job) (dropped *mrjob.Job) {
 	return dropped
 }
 
-// SaveConf puts a job's job.xml where MRAppMaster would, so that it outlasts the staging folder.
-func SaveConf(ctx context.Context, files *fs.Client, job *conf.Conf, id mapreduce.JobID, jobXML []byte) (fs.Path, error) {
-	shared, err := fs.ParsePath(job.Get(dirKey))
-	if err != nil {
-		return shared, err
-	}
-	own := files.Qualify(shared).Join(files.User())
-	for _, folder := range []struct {
-		path fs.Path
-		mode fs.Permission
-	}{{shared, fs.Sticky | 0o777}, {own, 0o770}} {
-		exists, err := files.Exists(ctx, folder.path)
-		if err == nil && !exists {
-			err = cmp.Or(files.Mkdirs(ctx, folder.path, 0), files.SetPermission(ctx, folder.path, folder.mode))
-		}
-		if err != nil {
-			return own, err
-		}
-	}
-	path := own.Join(id.String() + confSuffix)
-	return path, files.WriteFile(ctx, path, jobXML, fs.CreateOptions{Overwrite: true, Permission: 0o770, IgnoreUmask: true})
-}
-
 // Reset forgets all jobs.
 func (s *Server) Reset() {
 	s.mu.Lock()
@@ -122,12 +99,22 @@ func (s *Server) kept() []*mrjob.Job {
 	return slices.DeleteFunc(slices.Clone(s.jobs), s.expired)
 }
 
+// lookUp starts at the latest job, which is as a rule the one that is asked for.
+func (s *Server) lookUp(id mapreduce.JobID) *mrjob.Job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, job := range slices.Backward(s.jobs) {
+		if job.ID == id {
+			return job
+		}
+	}
+	return nil
+}
+
 // Find returns nil for a job that is not known.
 func (s *Server) Find(ctx context.Context, id mapreduce.JobID) (*mrjob.Job, error) {
-	for _, job := range s.kept() {
-		if job.ID == id {
-			return job, nil
-		}
+	if job := s.lookUp(id); job != nil && !s.expired(job) {
+		return job, nil
 	}
 	var found *mrjob.Job
 	err := s.eachFile(ctx, id.String(), func(files *fs.Client, file fs.Status) (err error) {
@@ -195,14 +182,11 @@ func (s *Server) load(ctx context.Context, files *fs.Client, file fs.Status) (*m
 	}
 	id, _, _ := strings.Cut(file.Path.Name(), "-")
 	confFile := file.Path.Parent().Join(id + confSuffix)
-	if data, err = files.ReadFile(ctx, confFile); err != nil {
+	settings, err := readConf(ctx, files, confFile)
+	if err != nil {
 		return nil, err
 	}
-	job.Conf = conf.New()
-	job.Conf.SetEnvironment(nil)
-	if err := job.Conf.AddXML(confFile.String(), data); err != nil {
-		return nil, err
-	}
+	job.ACLs = mrjob.ReadACLs(settings)
 	job.HistoryFile, job.JobFile, job.TrackingURL = file.Path.String(), confFile.String(), s.URL(job.ID)
 	s.Add(ctx, job)
 	return job, nil

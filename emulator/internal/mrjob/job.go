@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
-	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 )
@@ -25,7 +24,7 @@ type Job struct {
 	Priority    int32
 	Uber        bool
 	HistoryFile string
-	Conf        *conf.Conf
+	ACLs        ACLs
 	Masters     []Place
 	// Totals are the counters of a job that has ended.
 	Totals mapreduce.Counters

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bobbin/bobbin/emulator/internal/acl"
 	"github.com/bobbin/bobbin/emulator/internal/env"
+	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
@@ -21,6 +22,20 @@ const (
 	View   Access = "VIEW_JOB"
 	Modify Access = "MODIFY_JOB"
 )
+
+const aclsKey = "mapreduce.cluster.acls.enabled"
+
+// ACLs are all that a record keeps of its job's configuration, which is many times the size of the rest.
+type ACLs struct {
+	enabled bool
+	lists   map[Access]string
+}
+
+// ReadACLs takes them from a job's configuration.
+func ReadACLs(job *conf.Conf) ACLs {
+	list := func(key string) string { return strings.Clone(job.Get("mapreduce.job.acl-" + key)) }
+	return ACLs{job.Reader().Bool(aclsKey, false), map[Access]string{View: list("view-job"), Modify: list("modify-job")}}
+}
 
 // Service is the client protocol over some jobs.
 type Service struct {
@@ -45,13 +60,11 @@ func (s Service) Open(ctx context.Context, id mapreduce.JobID, user string, acce
 
 // May reports whether a user has a right on a job.
 func (s Service) May(job *Job, user string, access Access) bool {
-	const enabled = "mapreduce.cluster.acls.enabled"
-	if !s.Env.Conf.Reader().Bool(enabled, false) && !job.Conf.Reader().Bool(enabled, false) {
+	if !s.Env.Conf.Reader().Bool(aclsKey, false) && !job.ACLs.enabled {
 		return true
 	}
-	key := "mapreduce.job.acl-" + strings.ReplaceAll(strings.ToLower(string(access)), "_", "-")
 	allows := func(list string) bool { return acl.Parse(list).Allows(user, s.Env.Groups) }
-	return user == job.User || allows(job.Conf.Get(key)) || allows(s.Env.Conf.Get("mapreduce.cluster.administrators"))
+	return user == job.User || allows(job.ACLs.lists[access]) || allows(s.Env.Conf.Get("mapreduce.cluster.administrators"))
 }
 
 // view makes a method that reads the job which a request names.

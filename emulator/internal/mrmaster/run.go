@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
-	"github.com/bobbin/bobbin/emulator/internal/history"
 	"github.com/bobbin/bobbin/emulator/internal/mrjob"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
@@ -42,7 +41,7 @@ func newRun(m *Master, launched *env.Launched, s *staged) *run {
 			Queue: application.Queue, State: mapreduce.JobRunning, Maps: len(s.splits), Reduces: s.reduces,
 			JobFile: s.dir.Join(mapreduce.ConfFile).String(), StartTime: now,
 		},
-		Submitted: application.Submitted, Priority: application.Priority, Uber: s.uber, Conf: s.conf,
+		Submitted: application.Submitted, Priority: application.Priority, Uber: s.uber, ACLs: mrjob.ReadACLs(s.conf),
 		Masters: []mrjob.Place{{
 			Container: launched.ID, Started: now,
 			Node: m.env.NodeAddress(env.NodeRPC, launched.Node), NodeWeb: m.env.NodeAddress(env.NodeWeb, launched.Node),
@@ -140,7 +139,7 @@ func (r *run) noteProgress(status mapreduce.Status) {
 }
 
 func (r *run) saveConf(ctx context.Context) {
-	path, err := history.SaveConf(ctx, r.files, r.conf, r.id, r.jobXML)
+	path, err := r.master.history.SaveConf(ctx, r.files, r.conf, r.id, r.jobXML)
 	if err != nil {
 		fmt.Fprintf(r.launched.Stderr, "Failed to write the job configuration file: %v\n", err)
 		return
