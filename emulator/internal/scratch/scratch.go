@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,9 @@ const (
 	prefix   = "bobbin-cluster-"
 	lockName = "in-use"
 )
+
+// ownPrefix marks this process's folders, which its sweeps need not try: with many clusters, each would try all others'.
+var ownPrefix = sync.OnceValue(func() string { return prefix + strings.ToLower(rand.Text()[:8]) })
 
 // Folder is private to the OS user. The zero value lives in the system's temporary folder.
 type Folder struct {
@@ -54,7 +58,7 @@ func (f *Folder) create() error {
 		return err
 	}
 	sweep(parent)
-	root, err := os.MkdirTemp(parent, prefix)
+	root, err := os.MkdirTemp(parent, ownPrefix())
 	if err != nil {
 		return err
 	}
@@ -75,7 +79,7 @@ func sweep(parent string) {
 	defer dir.Close()
 	names, _ := dir.Readdirnames(0)
 	for _, name := range names {
-		if root := filepath.Join(parent, name); strings.HasPrefix(name, prefix) && abandoned(root) {
+		if root := filepath.Join(parent, name); strings.HasPrefix(name, prefix) && !strings.HasPrefix(name, ownPrefix()) && abandoned(root) {
 			_ = folder.Discard(root)
 		}
 	}

@@ -35,12 +35,20 @@ func TestOnlyAbandonedFoldersAreSwept(t *testing.T) {
 	lookalike := filepath.Join(parent, prefix+"notes")
 	require.NoError(t, os.Mkdir(lookalike, 0o700))
 	require.NoError(t, killed.lock.Close()) // all that death does
+	require.NoError(t, os.Rename(killedDir, filepath.Join(parent, prefix+"dead")))
+	killedDir = filepath.Join(parent, prefix+"dead")
+	othersDir := filepath.Join(parent, prefix+"alive")
+	require.NoError(t, os.Mkdir(othersDir, 0o700))
+	othersLock, err := claim(filepath.Join(othersDir, lockName))
+	require.NoError(t, err)
+	defer othersLock.Close()
 
 	_, err = next.Dir()
 	require.NoError(t, err)
 
 	assert.NoDirExists(t, killedDir)
 	assert.DirExists(t, liveDir)
+	assert.DirExists(t, othersDir)
 	assert.DirExists(t, lookalike)
 	assert.NoError(t, live.Remove())
 	assert.NoError(t, next.Remove())
