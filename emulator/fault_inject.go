@@ -31,6 +31,29 @@ type injections struct {
 	list []*Injected
 }
 
+// keptFaults is how many faults there may be before the oldest that has done its work gives way to a new one.
+const keptFaults = 1000
+
+// makeRoom needs the lock.
+func (all *injections) makeRoom() {
+	if len(all.list) < keptFaults {
+		return
+	}
+	done := func(in *Injected) bool { return in.trigger != nil && in.trigger.Spent() && in.fault.Condition == "" }
+	if i := slices.IndexFunc(all.list, done); i >= 0 {
+		all.remove(i)
+	}
+}
+
+// remove needs the lock.
+func (all *injections) remove(i int) {
+	in := all.list[i]
+	all.list = slices.Delete(all.list, i, i+1)
+	in.cluster.env.Faults.Remove(in.trigger)
+	in.end()
+	close(in.removed)
+}
+
 // Inject puts a fault into the cluster, for a test whose faults are known to be valid: it panics where AddFault would
 // return an error.
 func (c *Cluster) Inject(f Fault) *Injected {
@@ -48,6 +71,7 @@ func (c *Cluster) AddFault(f Fault) (*Injected, error) {
 	if err := cmp.Or(f.check(), c.checkTarget(f)); err != nil {
 		return nil, fmt.Errorf("fault %q: %w", f, err)
 	}
+	c.injections.makeRoom()
 	in := &Injected{fault: f, cluster: c, removed: make(chan struct{})}
 	c.injections.list = append(c.injections.list, in)
 	if f.Op == "" {
@@ -119,9 +143,6 @@ func (in *Injected) Remove() {
 	all.Lock()
 	defer all.Unlock()
 	if i := slices.Index(all.list, in); i >= 0 {
-		all.list = slices.Delete(all.list, i, i+1)
-		in.cluster.env.Faults.Remove(in.trigger)
-		in.end()
-		close(in.removed)
+		all.remove(i)
 	}
 }

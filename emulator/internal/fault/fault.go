@@ -46,7 +46,8 @@ type Fault struct {
 // Fired is how often the fault has struck.
 func (f *Fault) Fired() int { return int(f.fired.Load()) }
 
-func (f *Fault) spent() bool { return f.Times > 0 && f.Fired() >= f.Times }
+// Spent reports whether it will strike no more.
+func (f *Fault) Spent() bool { return f.Times > 0 && f.Fired() >= f.Times }
 
 // Set is a cluster's faults. The zero value, and nil, have none.
 type Set struct {
@@ -84,7 +85,7 @@ func (s *Set) Strike(kind Kind, names ...string) *Fault {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, f := range s.faults {
-		if f.Kind != kind || f.spent() || !slices.ContainsFunc(names, f.covers) {
+		if f.Kind != kind || f.Spent() || !slices.ContainsFunc(names, f.covers) {
 			continue
 		}
 		if f.seen++; f.seen > f.Skip && (f.Chance == 0 || f.random.Float64() < f.Chance) {
@@ -105,7 +106,7 @@ func (s *Set) Holds(kind Kind) bool {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.faults, func(f *Fault) bool { return f.Kind == kind && !f.spent() })
+	return slices.ContainsFunc(s.faults, func(f *Fault) bool { return f.Kind == kind && !f.Spent() })
 }
 
 func (f *Fault) covers(name string) bool { return f.Subject == "" || Matches(f.Subject, name) }

@@ -26,6 +26,7 @@ type ResourceManager struct {
 
 	masterSecret, nodeSecret, containerSecret token.Secret
 	observer                                  Observer
+	ended                                     func(env.Submission)
 
 	mu        sync.Mutex
 	scheduler *scheduler.Scheduler
@@ -37,14 +38,14 @@ type ResourceManager struct {
 	closed    bool
 }
 
-// New reads the scheduler's settings. The cluster has no node yet.
-func New(e *env.Env) (*ResourceManager, error) {
+// New reads the scheduler's settings. The cluster has no node yet. ended is told of each application's end, with the lock held.
+func New(e *env.Env, ended func(env.Submission)) (*ResourceManager, error) {
 	core, err := scheduler.New(e.Conf, e.User, e.Started, world{e})
 	if err != nil {
 		return nil, err
 	}
 	return &ResourceManager{
-		env: e, scheduler: core, stopping: map[yarn.ContainerID]chan struct{}{},
+		env: e, scheduler: core, ended: ended, stopping: map[yarn.ContainerID]chan struct{}{},
 		masterSecret: token.NewSecret(), nodeSecret: token.NewSecret(), containerSecret: token.NewSecret(),
 	}, nil
 }
@@ -94,6 +95,9 @@ func (rm *ResourceManager) carryOut(effect scheduler.Effect) {
 		}
 	case scheduler.ApplicationEnded:
 		rm.env.Log.Info("application ended", "id", effect.ID)
+		if known, ok := rm.records.byID[effect.ID]; ok {
+			rm.ended(known.Submission)
+		}
 		for _, node := range effect.Nodes {
 			if !rm.nodes[node].ApplicationEnded(effect.ID) {
 				rm.scheduler.LogsAggregated(effect.ID, node, true) // there are none to wait for
