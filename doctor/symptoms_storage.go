@@ -13,7 +13,7 @@ func storageSymptoms() []symptom {
 		when("could only be written to 0", "replicated to 0 nodes").matching(`(?:written|replicated) to 0(?:.*There are (\d+) datanode)?`).explains(noDataNode),
 		when("Exception in createBlockOutputStream", "Could not obtain block", "BlockMissingException", "No live nodes contain").
 			means(dataNodeOutOfReach()),
-		when(":9866", ":50010", "the DataNode at ").matching(`dial tcp|no such host|cannot reach|closed the connection|connection reset|broken pipe|was silent`).
+		when(":9866", ":50010", "the DataNode at ").matching(`dial tcp|no such host|cannot reach|closed the connection|connection reset|broken pipe|wsa(recv|send): |was silent`).
 			means(dataNodeOutOfReach()),
 
 		when("Permission denied: user=").matching(`user=([^,\s]+), access=(\w+), inode="([^"]*)"`).explains(func(s sighting) Finding {

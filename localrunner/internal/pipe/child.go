@@ -37,6 +37,9 @@ func start(ctx context.Context, words []string, task Task) (*child, error) {
 	}
 	program := findProgram(words[0], task)
 	started, err := startProcess(ctx, append([]string{program}, words[1:]...), task)
+	if errors.Is(err, exec.ErrNotFound) { // on Windows, Go looks for the program before the system does
+		err = syscall.ENOENT
+	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		reason := errno.Error()
 		return nil, exception.IO.Errorf("Cannot run program %q: error=%d, %s", words[0], int(errno), strings.ToUpper(reason[:1])+reason[1:])
