@@ -15,10 +15,11 @@ import (
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/posixtest"
 	"github.com/bobbin/bobbin/localrunner"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(posixtest.WithTools(m)) }
 
 const (
 	mapred = "org.apache.hadoop.mapred."

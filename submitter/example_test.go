@@ -23,7 +23,9 @@ func Example() {
 	defer files.Close()
 	check(files.WriteFile(ctx, fs.Path{Path: "/in"}, []byte("warp weft\nwarp\n"), fs.CreateOptions{}))
 
-	client, err := submitter.New(cluster.Conf())
+	site := cluster.Conf()
+	site.Set("bobbin.go.linux-build", "none") // on macOS and Windows, spares the build that real nodes need
+	client, err := submitter.New(site)
 	check(err)
 	defer client.Close()
 	result, err := client.Run(ctx, &mapreduce.Job{Input: []string{"/in"}, Output: "/out", Code: countWords})

@@ -3,6 +3,7 @@ package submitter_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/posixtest"
 	"github.com/bobbin/bobbin/submitter"
 )
 
@@ -20,7 +22,7 @@ const stagingArea = "/tmp/hadoop-yarn/staging/ada/.staging"
 
 func TestMain(m *testing.M) {
 	mapreduce.Main(countWords, misbehave, tagLines, sortScores)
-	goleak.VerifyTestMain(m)
+	goleak.VerifyTestMain(posixtest.WithTools(m))
 }
 
 // fixture is a place to run jobs as the user ada, whose working folder holds the file "in".
@@ -35,6 +37,9 @@ func onEmulator(t *testing.T, settings map[string]string) *fixture {
 	t.Parallel()
 	f := &fixture{T: t, cluster: emulator.StartT(t, emulator.Config{Settings: settings})}
 	f.site = f.cluster.Conf()
+	if runtime.GOOS != "linux" { // or each Go job would compile these tests again
+		f.site.Set("bobbin.go.linux-build", "none")
+	}
 	f.files = f.connect()
 	for _, folder := range []string{"/tmp", "/work"} {
 		require.NoError(t, f.files.Mkdirs(t.Context(), fs.Path{Path: folder}, 0))

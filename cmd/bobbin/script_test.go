@@ -4,11 +4,13 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/bobbin/bobbin/internal/posixtest"
 )
 
 // TestMain puts this test binary on PATH under the name bobbin.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"bobbin": main})
+	testscript.Main(posixtest.WithTools(m), map[string]func(){"bobbin": main})
 }
 
 func TestScripts(t *testing.T) {

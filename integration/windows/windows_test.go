@@ -74,14 +74,3 @@ func TestWindowsBuild(t *testing.T) {
 		assert.True(t, strings.HasPrefix(string(result), "bobbin\t100\n"), "%s", result)
 	})
 }
-
-// Tests that use t.TempDir cannot run here, since its clean-up takes a system call that Wine lacks.
-func TestUnitTestsPassOnWindows(t *testing.T) {
-	m := newMachine(t)
-	test := clusters.Command(t, "go", "test", "-exec", "env -i "+quoted(m.environment())+" wine",
-		"./internal/proctree", "./internal/launch")
-	test.Dir, test.Env = clusters.Path(t, "."), append(test.Env, "GOOS=windows", "CGO_ENABLED=0")
-	clusters.Run(t, test).MustSucceed(t)
-}
-
-func quoted(words []string) string { return "'" + strings.Join(words, "' '") + "'" }

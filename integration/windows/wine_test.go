@@ -25,14 +25,11 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{prefix: filepath.Join(t.TempDir(), "wine")}
 	clusters.Run(t, clusters.Command(t, clusters.Path(t, "scripts/wine-prefix"), m.prefix)).MustSucceed(t)
 	require.NoError(t, os.MkdirAll(m.path(""), 0o755))
-	// A server that stays spares each command its start.
-	require.NoError(t, m.command(t, "wineserver", "--persistent").Run())
 	t.Cleanup(func() {
 		stop := exec.Command("wineserver", "--kill")
 		stop.Env = m.environment()
 		require.NoError(t, stop.Run())
 	})
-	require.NoError(t, m.command(t, "wineboot").Run()) // its services would hold the first command's output open
 	return m
 }
 
@@ -44,7 +41,7 @@ func (m *machine) path(name string) string {
 func (m *machine) environment() []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + m.prefix, "LANG=C.UTF-8",
-		"WINEPREFIX=" + m.prefix, "WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree=;mshtml=", "WINEPATH=" + home,
+		"WINEPREFIX=" + m.prefix, "WINEDEBUG=-all", "WINEPATH=" + home,
 	}
 }
 

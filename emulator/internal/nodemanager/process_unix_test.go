@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,6 +18,7 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
 	"github.com/bobbin/bobbin/internal/logformat"
+	"github.com/bobbin/bobbin/internal/posixtest"
 	"github.com/bobbin/bobbin/internal/proto/yarnpb"
 	"github.com/bobbin/bobbin/internal/token"
 )
@@ -61,21 +61,11 @@ func TestExitCodes(t *testing.T) {
 	assert.Equal(t, 137, b.run(shell(`kill -9 \$\$`)).exitStatus)
 }
 
-// signpost gives a shell command that blocks until the returned function is called, and the reverse.
-func signpost(t *testing.T) (command string, await func()) {
-	pipe := filepath.Join(t.TempDir(), "pipe")
-	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
-	return "echo >" + pipe, func() {
-		_, err := os.ReadFile(pipe)
-		require.NoError(t, err)
-	}
-}
-
 func TestStopEndsWhatIgnoresTheRequest(t *testing.T) {
 	b := newBench(t, map[string]string{"yarn.nodemanager.sleep-delay-before-sigkill.ms": "1"})
-	ready, awaitReady := signpost(t)
-	id := b.begin(shell("trap '' TERM; " + ready + "; sleep 100"))
-	awaitReady()
+	ready := posixtest.NewPipe(t)
+	id := b.begin(shell("trap '' TERM; echo >" + ready.Name + "; sleep 100"))
+	ready.Await()
 	assert.Contains(t, b.get("/ws/v1/node/containers").Body.String(), `"state":"RUNNING"`)
 	assert.Contains(t, b.get("/ws/v1/node/containers/"+id.String()+"/logs/prelaunch.out?size=-10").Body.String(),
 		"LogContents:\ncontainer\nEnd of LogType:prelaunch.out.This log file belongs to a running container")

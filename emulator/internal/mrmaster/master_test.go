@@ -1,5 +1,3 @@
-//go:build unix
-
 package mrmaster_test
 
 import (
@@ -7,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -20,8 +17,11 @@ import (
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/posixtest"
 	"github.com/bobbin/bobbin/submitter"
 )
+
+func TestMain(m *testing.M) { os.Exit(posixtest.WithTools(m).Run()) }
 
 type fixture struct {
 	*testing.T
@@ -68,11 +68,15 @@ func (f *fixture) glob(pattern string) []fs.Status {
 
 // gate makes a mapper that, in each attempt, waits until the test has seen it start and tells it what to run.
 func gate(t *testing.T) (code mapreduce.Streaming, pass func(script string)) {
-	pipe := filepath.Join(t.TempDir(), "pipe")
-	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
-	return mapreduce.Streaming{Mapper: "sh -c 'eval \"$(cat $0)\"' " + pipe}, func(script string) {
-		require.NoError(t, os.WriteFile(pipe, []byte(script), 0))
-	}
+	pipe := posixtest.NewPipe(t)
+	return mapreduce.Streaming{Mapper: "sh -c 'eval \"$(cat <$0)\"' " + pipe.Name}, pipe.Send
+}
+
+// hang returns once the attempt at the gate runs a command that never ends.
+func hang(t *testing.T, pass func(script string)) {
+	started := posixtest.NewPipe(t)
+	pass("echo >" + started.Name + "; exec sleep 600")
+	started.Await()
 }
 
 func TestTasksGetTheirContainersEnvironmentAndLogs(t *testing.T) {
@@ -106,20 +110,13 @@ func TestClientsEndAttemptsAndJobs(t *testing.T) {
 	handle, err := f.client.Submit(t.Context(), f.job)
 	require.NoError(t, err)
 	attempt := mapreduce.TaskAttemptID{Task: mapreduce.TaskID{Job: handle.ID(), Type: mapreduce.MapTask}}
-	started := filepath.Join(t.TempDir(), "started")
-	require.NoError(t, syscall.Mkfifo(started, 0o600))
-	hang := func() {
-		pass("echo >" + started + "; exec sleep 600")
-		_, err := os.ReadFile(started)
-		require.NoError(t, err)
-	}
 
-	hang()
+	hang(t, pass)
 	require.NoError(t, handle.KillAttempt(t.Context(), attempt))
-	hang()
+	hang(t, pass)
 	attempt.Number++
 	require.NoError(t, handle.FailAttempt(t.Context(), attempt))
-	hang()
+	hang(t, pass)
 	strangers, err := f.connect(submitter.WithUser("ann")).Job(handle.ID())
 	require.NoError(t, err)
 	assert.ErrorContains(t, strangers.FailAttempt(t.Context(), attempt), "User ann cannot perform operation MODIFY_JOB")
@@ -138,11 +135,7 @@ func TestSecondMasterFinishesTheJobOfALostNode(t *testing.T) {
 	f := start(t, emulator.Config{Nodes: 2}, code)
 	handle, err := f.client.Submit(t.Context(), f.job)
 	require.NoError(t, err)
-	started := filepath.Join(t.TempDir(), "started")
-	require.NoError(t, syscall.Mkfifo(started, 0o600))
-	pass("echo >" + started + "; exec sleep 600")
-	_, err = os.ReadFile(started)
-	require.NoError(t, err)
+	hang(t, pass)
 
 	slowCleanUp := f.cluster.Inject(emulator.Fault{Op: "delete", Delay: time.Hour})
 	secondStarts := f.cluster.Inject(emulator.Fault{Op: "mkdirs", Delay: time.Nanosecond})
@@ -166,7 +159,7 @@ func TestLocalInputNeedsASharedDisk(t *testing.T) {
 			if _, err := f.client.Run(t.Context(), f.job); shared {
 				assert.NoError(t, err)
 			} else {
-				assert.Regexp(t, "FileNotFoundException: .*File file:"+input+" does not exist", err)
+				assert.Regexp(t, "FileNotFoundException: .*File "+f.job.Input[0]+" does not exist", err)
 			}
 		})
 	}
@@ -183,13 +176,14 @@ func TestWhatTheEngineCannotDoIsLeftToTheRealMaster(t *testing.T) {
 func TestTheRealMasterGetsNoLocalPathWithoutASharedDisk(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "in"), []byte("a\n"), 0o644))
+	in, out := fs.LocalPath(dir).Join("in").String(), fs.LocalPath(dir).Join("out").String()
 	for name, test := range map[string]struct {
 		shared              bool
 		input, output, want string
 	}{
-		"input":  {false, "file:" + dir + "/in", "/out", "File file:" + dir + "/in does not exist"},
-		"output": {false, "/in", "file:" + dir + "/out", "Mkdirs failed to create file:" + dir + "/out"},
-		"shared": {true, "file:" + dir + "/in", "/out", "leaves this job to MRAppMaster"},
+		"input":  {false, in, "/out", "File " + in + " does not exist"},
+		"output": {false, "/in", out, "Mkdirs failed to create " + out},
+		"shared": {true, in, "/out", "leaves this job to MRAppMaster"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := start(t, emulator.Config{SharedDisk: test.shared}, mapreduce.Streaming{Mapper: "cat"})

@@ -1,13 +1,8 @@
-//go:build unix
-
 package submitter_test
 
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
-	"syscall"
 	"testing"
 	"time"
 
@@ -16,19 +11,16 @@ import (
 
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/posixtest"
 	"github.com/bobbin/bobbin/submitter"
 )
 
 // stuckJob has a mapper that never ends. A call of started returns once one runs.
 func (f *fixture) stuckJob() (job *mapreduce.Job, started func()) {
-	pipe := filepath.Join(f.TempDir(), "started")
-	require.NoError(f, syscall.Mkfifo(pipe, 0o600))
+	pipe := posixtest.NewPipe(f)
 	job = f.job()
-	job.Code, job.Settings["mapreduce.job.maps"] = mapreduce.Streaming{Mapper: "sh -c ': >" + pipe + "; exec sleep 600'"}, "1"
-	return job, func() {
-		_, err := os.ReadFile(pipe)
-		require.NoError(f, err)
-	}
+	job.Code, job.Settings["mapreduce.job.maps"] = mapreduce.Streaming{Mapper: "sh -c ': >" + pipe.Name + "; exec sleep 600'"}, "1"
+	return job, pipe.Await
 }
 
 func TestKill(t *testing.T) {
