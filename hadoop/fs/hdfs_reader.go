@@ -89,7 +89,21 @@ func (r *hdfsReader) stop() {
 	}
 }
 
+// Read starts again when a transfer that has given data breaks, as DFSInputStream does: a DataNode hangs up on a reader
+// that pauses for minutes.
 func (r *hdfsReader) Read(b []byte) (n int, err error) {
+	resumable := r.transfer != nil
+	if n, err = r.read(b); err == nil || err == io.EOF || r.ctx.Err() != nil { //nolint:errorlint // as in read
+		return n, err
+	} else if n > 0 {
+		return n, nil
+	} else if resumable {
+		return r.read(b)
+	}
+	return 0, err
+}
+
+func (r *hdfsReader) read(b []byte) (n int, err error) {
 	switch {
 	case r.closed:
 		return 0, os.ErrClosed

@@ -96,7 +96,7 @@ func (c cutConn) Read(b []byte) (int, error) { return c.left.Read(b) }
 func TestLostConnectionIsNoEndOfFile(t *testing.T) {
 	files, address := withDataNode(t, nil, func(address string) (net.Conn, error) {
 		conn, err := net.Dial("tcp", address)
-		return cutConn{conn, io.LimitReader(conn, 100_000)}, err
+		return cutConn{conn, io.LimitReader(conn, 100)}, err
 	})
 	_, err := files.ReadFile(t.Context(), oldFile)
 	assert.ErrorContains(t, err, address+" closed the connection")

@@ -116,13 +116,18 @@ func (t *transfer) end(cause error) {
 }
 
 // do runs a step of the library's, and gives its error as we would have.
-func (t *transfer) do(step func() error) error {
+func (t *transfer) do(step func() error) (err error) {
 	t.busy.Lock()
 	defer t.busy.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil { // the library trusts the lengths that a DataNode sends
+			err = fmt.Errorf("a reply is malformed: %v", cause)
+		}
+	}()
 	if t.ctx.Err() != nil {
 		return context.Cause(t.ctx)
 	}
-	err := step()
+	err = step()
 	switch {
 	case err == nil:
 		return nil

@@ -111,7 +111,23 @@ func (r *webReader) fetch(offset, length int64) (io.ReadCloser, error) {
 	return response.Body, nil
 }
 
+// Read asks again when a reply that has given data breaks off, as WebHdfsFileSystem does: a gateway hangs up on a reader
+// that pauses.
 func (r *webReader) Read(buffer []byte) (n int, err error) {
+	resumable := r.stream != nil
+	if n, err = r.read(buffer); err == nil || r.offset >= r.file.Length {
+		return n, err
+	}
+	r.Close()
+	if n > 0 {
+		return n, nil
+	} else if resumable {
+		return r.read(buffer)
+	}
+	return 0, err
+}
+
+func (r *webReader) read(buffer []byte) (n int, err error) {
 	if r.offset >= r.file.Length {
 		return 0, io.EOF
 	}
