@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protodelim"
 	"google.golang.org/protobuf/proto"
@@ -37,10 +39,11 @@ var errDone = errors.New("done")
 // transfer is one connection to the DataNode.
 type transfer struct {
 	*HDFS
-	conn   net.Conn
-	in     *bufio.Reader
-	out    []byte // what is yet to be sent
-	packet []byte
+	conn     net.Conn
+	patience time.Duration // of the next read from conn
+	in       *bufio.Reader
+	out      []byte // what is yet to be sent
+	packet   []byte
 }
 
 // ServeTransfer speaks the data transfer protocol on conn until either side has done. The caller closes conn, at the
@@ -50,12 +53,13 @@ func (h *HDFS) ServeTransfer(ctx context.Context, conn net.Conn) {
 	if t == nil {
 		t = &transfer{HDFS: h, in: bufio.NewReaderSize(nil, 8<<10)}
 	}
-	t.conn, t.out = conn, t.out[:0]
-	t.in.Reset(conn)
+	t.conn, t.out, t.patience = conn, t.out[:0], h.timeouts.read
+	t.in.Reset(t)
 	defer h.transfers.Put(t)
 	var err error
 	for err == nil {
 		err = t.serveOne()
+		t.patience = h.timeouts.keepAlive
 	}
 	if !errors.Is(err, errDone) && !errors.Is(err, io.EOF) && ctx.Err() == nil {
 		h.env.Log.Warn("data transfer failed", "from", conn.RemoteAddr(), "error", err)
@@ -64,9 +68,12 @@ func (h *HDFS) ServeTransfer(ctx context.Context, conn net.Conn) {
 
 func (t *transfer) serveOne() error {
 	var opening [3]byte
-	if _, err := io.ReadFull(t.in, opening[:]); err != nil {
+	if _, err := io.ReadFull(t.in, opening[:]); errors.Is(err, os.ErrDeadlineExceeded) {
+		return errDone
+	} else if err != nil {
 		return err
 	}
+	t.patience = t.timeouts.read
 	if version := binary.BigEndian.Uint16(opening[:]); version != transferVersion {
 		return fmt.Errorf("Version Mismatch (Expected: %d, Received: %d )", transferVersion, version)
 	}
@@ -122,7 +129,7 @@ func (t *transfer) queue(m proto.Message) {
 }
 
 func (t *transfer) flush() error {
-	_, err := t.conn.Write(t.out)
+	err := t.send(net.Buffers{t.out})
 	t.out = t.out[:0]
 	return err
 }

@@ -66,7 +66,7 @@ func (t *transfer) sendPackets(replica *blockstore.Reader, sums summer, offset, 
 		}
 		pieces := net.Buffers{t.out[:head], data, t.out[head:]}
 		t.out = t.out[:0]
-		if _, err := pieces.WriteTo(t.conn); err != nil {
+		if t.send(pieces) != nil {
 			return errDone // a reader that seeks, or has enough, hangs up
 		}
 	}

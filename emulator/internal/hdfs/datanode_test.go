@@ -9,6 +9,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -59,9 +60,11 @@ type script struct {
 	heard *bytes.Buffer
 }
 
-func (s script) Read(p []byte) (int, error)  { return s.said.Read(p) }
-func (s script) Write(p []byte) (int, error) { return s.heard.Write(p) }
-func (script) RemoteAddr() net.Addr          { return nil }
+func (s script) Read(p []byte) (int, error)     { return s.said.Read(p) }
+func (s script) Write(p []byte) (int, error)    { return s.heard.Write(p) }
+func (script) SetReadDeadline(time.Time) error  { return nil }
+func (script) SetWriteDeadline(time.Time) error { return nil }
+func (script) RemoteAddr() net.Addr             { return nil }
 
 func converse(h *HDFS, said []byte) *bufio.Reader {
 	var heard bytes.Buffer

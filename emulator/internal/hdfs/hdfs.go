@@ -35,6 +35,7 @@ type HDFS struct {
 	store *blockstore.Store
 	users *users
 
+	timeouts  timeouts
 	transfers sync.Pool // of *transfer, for their buffers: small files take a connection each
 }
 
@@ -57,6 +58,7 @@ func New(e *env.Env) (*HDFS, error) {
 		env:      e,
 		store:    blockstore.New(settings.Bytes(memoryKey, defaultMemory), func() (string, error) { return e.Scratch.Dir("blocks") }),
 		users:    newUsers(settings),
+		timeouts: readTimeouts(settings),
 		Pool:     fmt.Sprintf("BP-1-127.0.0.1-%d", e.Started.UnixMilli()),
 	}
 	h.Namespace = namespace.New(namespace.Config{
