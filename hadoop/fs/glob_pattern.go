@@ -8,8 +8,11 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 )
 
-// maxAlternatives bounds what braces around slashes multiply to.
-const maxAlternatives = 100_000
+// Braces around slashes multiply a pattern, up to these.
+const (
+	maxAlternatives = 100_000
+	maxExpanded     = 32 << 20 // bytes, with the steps on the way
+)
 
 // namePattern is one part of a glob: a wildcard, or else a literal name.
 type namePattern struct {
@@ -95,6 +98,7 @@ func quoteByte(c byte) string {
 // against one folder's names.
 func expandBraces(pattern string) ([]string, error) {
 	var done []string
+	expanded := 0
 	for pending := []string{pattern}; len(pending) > 0; {
 		next := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
@@ -106,6 +110,9 @@ func expandBraces(pattern string) ([]string, error) {
 		before, after := next[:marks[0]], next[marks[len(marks)-1]+1:]
 		for i := range slices.Backward(marks[1:]) {
 			pending = append(pending, before+next[marks[i]+1:marks[i+1]]+after)
+			if expanded += len(pending[len(pending)-1]); expanded > maxExpanded {
+				return nil, errPattern(pattern, "its alternatives take more than 32 MB")
+			}
 		}
 		if len(done)+len(pending) > maxAlternatives {
 			return nil, errPattern(pattern, "more than 100000 alternatives")

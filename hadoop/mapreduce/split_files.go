@@ -24,6 +24,7 @@ const (
 	splitHeader  = "SPL"
 	metaHeader   = "META-SPL"
 	splitVersion = 1
+	maxSplitFile = 1 << 30
 )
 
 // StagingDir is the folder under which a user's jobs are staged, each in a folder named after its id. The master
@@ -93,6 +94,9 @@ func ReadSplits(ctx context.Context, files *fs.Client, job *conf.Conf, dir fs.Pa
 	}
 	if limit > 0 && status.Length > limit {
 		return nil, exception.IO.Errorf("Split metadata size exceeded %d. Aborting job %s", limit, dir.Name())
+	}
+	if splits, _ := files.Stat(ctx, dir.Join(SplitFile)); max(status.Length, splits.Length) > maxSplitFile { // a failure comes again below
+		return nil, fmt.Errorf("a split file in %s is larger than the limit of 1 GB", dir)
 	}
 	meta, err := files.ReadFile(ctx, status.Path)
 	if err != nil {

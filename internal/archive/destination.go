@@ -78,7 +78,22 @@ func (d *destination) mkdir(name string) error {
 	if err != nil {
 		return err
 	}
+	if err := d.makeParents(local); err != nil {
+		return err
+	}
 	return d.root.MkdirAll(local, 0o755)
+}
+
+// makeParents counts as entries the folders that a name only implies.
+func (d *destination) makeParents(local string) error {
+	for dir := filepath.Dir(local); dir != "."; dir = filepath.Dir(dir) {
+		if _, err := d.root.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
+			break
+		} else if err := d.count(0); err != nil {
+			return err
+		}
+	}
+	return d.root.MkdirAll(filepath.Dir(local), 0o755)
 }
 
 // place runs create, making the parent folders or removing an earlier entry of the same name if it has to.
@@ -89,7 +104,7 @@ func (d *destination) place(name string, size uint64, create func(local string) 
 	}
 	switch err = create(local); {
 	case errors.Is(err, fs.ErrNotExist):
-		err = d.root.MkdirAll(filepath.Dir(local), 0o755)
+		err = d.makeParents(local)
 	case errors.Is(err, fs.ErrExist):
 		err = d.root.Remove(local)
 	default:

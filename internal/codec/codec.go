@@ -20,6 +20,9 @@ const (
 	javaPackage = "org.apache.hadoop.io.compress."
 	bufferSize  = 64 << 10
 
+	// maxZstdWindow is libzstd's, which Hadoop does not raise. A frame's first bytes claim that much memory.
+	maxZstdWindow = 128 << 20
+
 	// DefaultClass is the codec that Hadoop takes when none is named.
 	DefaultClass = javaPackage + "DefaultCodec"
 
@@ -179,7 +182,7 @@ type zstdDecoder struct{ *zstd.Decoder }
 
 // With a concurrency of one, the library starts no goroutine, and the options cannot fail.
 func newZstdDecoder() decoder {
-	library, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	library, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	return zstdDecoder{library}
 }
 

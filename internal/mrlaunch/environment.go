@@ -10,6 +10,9 @@ import (
 	"sync"
 )
 
+// maxExpanded stops variables that double one another. Linux starts no program with so much, so the launch fails anyway.
+const maxExpanded = 6 << 20
+
 // Settings are a job's configuration.
 type Settings interface {
 	Get(key string) string
@@ -36,24 +39,31 @@ var (
 // list ("A=x,B=y"), which is the key's value or its fallback, and of the keys KEY.NAME. $NAME is expanded at once, from
 // e or else by outer, which stands for the environment of the process that launches.
 func (e Environment) AppendSetting(job Settings, key, list, separator string, outer func(name string) string) {
-	given := Environment{}
+	given := map[string][]string{}
 	for item := range strings.SplitSeq(list, ",") {
 		if match := assignment().FindStringSubmatch(item); match != nil {
-			given.Append(match[1], match[2], separator)
+			given[match[1]] = append(given[match[1]], match[2])
 		}
 	}
 	for _, set := range job.SetKeys() {
 		if name, ok := strings.CutPrefix(set, key+"."); ok {
-			given[name] = job.Get(set)
+			given[name] = []string{job.Get(set)}
 		}
 	}
+	expanded := 0
+	expand := func(variable string) string {
+		if expanded > maxExpanded {
+			return variable
+		}
+		value, ok := e[variable[1:]]
+		if !ok {
+			value = outer(variable[1:])
+		}
+		expanded += len(value)
+		return value
+	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		e.Append(name, reference().ReplaceAllStringFunc(given[name], func(variable string) string {
-			if value, ok := e[variable[1:]]; ok {
-				return value
-			}
-			return outer(variable[1:])
-		}), separator)
+		e.Append(name, reference().ReplaceAllStringFunc(strings.Join(given[name], separator), expand), separator)
 	}
 }
 

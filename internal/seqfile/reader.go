@@ -32,7 +32,7 @@ type Reader struct {
 
 // NewReader reads the header of a file that has size bytes and is open at its start.
 func NewReader(file io.ReadSeeker, size int64) (*Reader, error) {
-	r := &Reader{in: source{file: file, buffered: bufio.NewReaderSize(file, 64<<10), size: size}, end: size}
+	r := &Reader{in: source{file: file, buffered: bufio.NewReaderSize(file, 64<<10), size: size, maxPart: maxPartSize}, end: size}
 	magic := r.in.read(nil, min(size, int64(len(Magic))+1))
 	switch {
 	case r.in.err != nil:
@@ -159,9 +159,9 @@ func (r *Reader) decompress(into *bytes.Buffer, packed []byte) {
 	}
 	r.packed.Reset(packed)
 	r.decompressor.Reset(&r.packed)
-	r.limited = io.LimitedReader{R: r.decompressor, N: maxPartSize + 1}
+	r.limited = io.LimitedReader{R: r.decompressor, N: r.in.maxPart + 1}
 	_, err := into.ReadFrom(&r.limited)
 	if r.in.fail(err); r.limited.N == 0 {
-		r.in.fail(errors.New("a record or block is past the limit of 1 GB"))
+		r.in.tooLarge()
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/bobbin/bobbin/internal/limit"
 	"github.com/bobbin/bobbin/internal/writable"
 )
 
@@ -18,6 +19,7 @@ type source struct {
 	buffered *bufio.Reader
 	position int64
 	size     int64
+	maxPart  int64
 	err      error
 }
 
@@ -32,12 +34,17 @@ func (s *source) fail(err error) {
 
 func (s *source) corrupt() { s.fail(errors.New("File is corrupt!")) }
 
+func (s *source) tooLarge() { s.fail(fmt.Errorf("a record or block is %w", limit.Error(s.maxPart))) }
+
 // read reuses into. A length is held against the file's size before any memory is taken for it.
 func (s *source) read(into []byte, length int64) []byte {
-	if length < 0 || length > maxPartSize {
+	switch {
+	case length < 0:
 		s.corrupt()
-	} else if length > s.size-s.position {
+	case length > s.size-s.position:
 		s.fail(io.EOF)
+	case length > s.maxPart:
+		s.tooLarge()
 	}
 	if s.err != nil {
 		return into[:0]

@@ -118,7 +118,7 @@ func (in *input) region() region { return region{in.number(), in.number(), in.nu
 func (in *input) sized() []byte {
 	size := in.number()
 	if size < 0 || size > maxKey {
-		in.err = errCorrupt
+		in.err = fmt.Errorf("%w: a key or name of %d bytes, where the limit is %d", errCorrupt, size, maxKey)
 	}
 	if in.err != nil {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -14,8 +13,9 @@ import (
 )
 
 const (
-	maxBody  = 16 << 20
-	maxDepth = 32
+	maxBody   = 16 << 20
+	maxDepth  = 32
+	maxValues = 100_000 // each takes far more memory than its text
 
 	unmarshalFailure = "javax.xml.bind.UnmarshalException"
 )
@@ -119,20 +119,21 @@ func parseJSON(body []byte) (*Element, error) {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
 	var top Element
-	if err := readJSON(decoder, &top, "", 0); err != nil {
+	if err := readJSON(decoder, &top, "", 0, new(0)); err != nil {
 		return nil, err
 	}
 	return top.Get(""), nil
 }
 
 // readJSON adds the next value to parent: as one child, or as one for each item of a list.
-func readJSON(decoder *json.Decoder, parent *Element, name string, depth int) error {
+func readJSON(decoder *json.Decoder, parent *Element, name string, depth int, values *int) error {
 	token, err := decoder.Token()
 	if err != nil || token == nil {
 		return err
 	}
-	if depth > maxDepth {
-		return errTooDeep()
+	*values++
+	if err := checkShape(depth, *values); err != nil {
+		return err
 	}
 	opening, nested := token.(json.Delim)
 	if !nested {
@@ -150,7 +151,7 @@ func readJSON(decoder *json.Decoder, parent *Element, name string, depth int) er
 			}
 			name, _ = key.(string)
 		}
-		if err := readJSON(decoder, parent, name, depth+1); err != nil {
+		if err := readJSON(decoder, parent, name, depth+1, values); err != nil {
 			return err
 		}
 	}
@@ -160,7 +161,7 @@ func readJSON(decoder *json.Decoder, parent *Element, name string, depth int) er
 
 func parseXML(body []byte) (*Element, error) {
 	decoder := xml.NewDecoder(bytes.NewReader(body))
-	open := []*Element{{}}
+	open, values := []*Element{{}}, 0
 	for {
 		token, err := decoder.Token()
 		if err != nil {
@@ -169,8 +170,9 @@ func parseXML(body []byte) (*Element, error) {
 		current := open[len(open)-1]
 		switch token := token.(type) {
 		case xml.StartElement:
-			if open = append(open, current.add(token.Name.Local)); len(open) > maxDepth {
-				return nil, errTooDeep()
+			open, values = append(open, current.add(token.Name.Local)), values+1
+			if err := checkShape(len(open), values); err != nil {
+				return nil, err
 			}
 		case xml.CharData:
 			current.text = append(current.text, token...)
@@ -182,6 +184,12 @@ func parseXML(body []byte) (*Element, error) {
 	}
 }
 
-func errTooDeep() error {
-	return errors.New("nested deeper than " + strconv.Itoa(maxDepth) + " levels")
+func checkShape(depth, values int) error {
+	switch {
+	case depth > maxDepth:
+		return fmt.Errorf("nested deeper than %d levels", maxDepth)
+	case values > maxValues:
+		return fmt.Errorf("more than %d values", maxValues)
+	}
+	return nil
 }
