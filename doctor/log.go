@@ -150,12 +150,30 @@ func (s *scan) read(ctx context.Context, name string, log io.Reader) error {
 		if bytes.IndexByte(piece, 0x1b) >= 0 {
 			piece = colours().ReplaceAll(piece, nil)
 		}
-		s.examine(piece, Evidence{Source: name, Line: line})
+		for len(piece) > 0 {
+			var part []byte
+			part, piece = cutAtCR(piece)
+			s.examine(part, Evidence{Source: name, Line: line})
+		}
 		if whole {
 			line++
 		}
 	}
 	return pieces.Err()
+}
+
+// cutAtCR parts a line where a terminal would start it anew. A CR before a colon or a quote stays: it ends the name of a
+// command in an error about a script with CRLF.
+func cutAtCR(line []byte) (part, rest []byte) {
+	for at := 0; ; {
+		i := bytes.IndexByte(line[at:], '\r')
+		if i < 0 {
+			return line, nil
+		}
+		if at += i + 1; at == len(line) || !strings.ContainsRune(`:'"`, rune(line[at])) {
+			return line[:at-1], line[at:]
+		}
+	}
 }
 
 func (s *scan) examine(line []byte, where Evidence) {

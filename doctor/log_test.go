@@ -36,6 +36,12 @@ func TestRealLogsInEveryForm(t *testing.T) {
 			for _, form := range []string{crlf, utf16, strings.ReplaceAll(log, " ", "\x1b[1;31m \x1b[0m")} {
 				assert.Equal(t, findings, Text("log", form))
 			}
+			for _, f := range findings {
+				for i := range f.Evidence {
+					f.Evidence[i].Line = min(f.Evidence[i].Line, 1) // only LF counts lines, as for grep
+				}
+			}
+			assert.Equal(t, findings, Text("log", strings.ReplaceAll(log, "\n", "\r")))
 		})
 	}
 }
@@ -55,6 +61,11 @@ func TestALogThatIsNotTextIsNotCalledHealthy(t *testing.T) {
 
 func TestAnUnknownQueueIsNamedAsTyped(t *testing.T) {
 	assert.Equal(t, "The queue etl. does not exist.", Text("log", "submitted by user ann to unknown queue: etl.")[0].Cause)
+}
+
+func TestACarriageReturnInACommandsNameEndsNoLine(t *testing.T) {
+	part, rest := cutAtCR([]byte("env: 'python\r': No such file\r50%"))
+	assert.Equal(t, []string{"env: 'python\r': No such file", "50%"}, []string{string(part), string(rest)})
 }
 
 func TestAMissingMainClassIsOneFinding(t *testing.T) {
