@@ -18,11 +18,12 @@ import (
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/racetest"
 	"github.com/bobbin/bobbin/submitter"
 )
 
 func TestParallelClustersLeaveNothingBehind(t *testing.T) {
-	const tests = 200
+	tests := racetest.Size(200, 12)
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	goroutines, files := goleak.IgnoreCurrent(), openFiles(t)

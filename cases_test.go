@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package bobbin
 
 import (
 	"os"
@@ -11,12 +11,17 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bobbin/bobbin/internal/cli"
+	"github.com/bobbin/bobbin/internal/racetest"
 )
+
+func TestMain(m *testing.M) { racetest.Main(m, func() { os.Exit(cli.Main()) }) }
 
 // TestCases holds bobbin to what real Hadoop printed. The cases that call tools which a bare machine may lack are left
 // to integration/cases, which runs them all.
 func TestCases(t *testing.T) {
-	const root = "../../testdata/cases"
+	const root = "testdata/cases"
 	needsTools := regexp.MustCompile(`python3|bzip2|gzip|tar `)
 	scripts, err := filepath.Glob(root + "/*/*/cmd")
 	require.NoError(t, err)
@@ -31,7 +36,7 @@ func TestCases(t *testing.T) {
 		t.Run(strings.TrimPrefix(dir, root+"/"), func(t *testing.T) {
 			t.Parallel()
 			cmd := exec.CommandContext(t.Context(), "bobbin", "exec", "--", root+"/run", "bobbin", dir)
-			cmd.Env = append(os.Environ(), "HADOOP_HOME=", "GORACE=atexit_sleep_ms=0")
+			cmd.Env = append(os.Environ(), "HADOOP_HOME=")
 			out, err := cmd.CombinedOutput()
 			require.NoError(t, err, "%s", out)
 		})
