@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bobbin/bobbin/emulator"
+	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/submitter"
 )
@@ -88,4 +89,25 @@ func TestWaitEndsWhenNobodyCanKnowTheJob(t *testing.T) {
 	_, err = handle.Wait(t.Context())
 	assert.ErrorContains(t, err, "the ResourceManager does not know job_1_0001")
 	assert.ErrorContains(t, err, "it is down")
+}
+
+func TestTheUsersSettingsEndTheSearchForAnActiveMaster(t *testing.T) {
+	t.Parallel()
+	cluster := emulator.StartT(t, emulator.Config{HA: true, Faults: []emulator.Fault{{Condition: emulator.NoActive}}})
+	ctx, cancel := context.WithTimeout(t.Context(), 25*time.Second) // less than the default
+	defer cancel()
+	for transport, key := range map[string]string{"rpc": "dfs.client.failover.max.attempts", "http": "dfs.http.client.failover.max.attempts"} {
+		f := &fixture{T: t, site: cluster.Conf()}
+		f.site.Set("bobbin.transport", transport)
+		f.site.Set(key, "1")
+		f.site.Set("yarn.resourcemanager.connect.max-wait.ms", "0")
+
+		_, err := f.connect().Stat(ctx, fs.Path{Scheme: "hdfs", Authority: "bobbin:8020", Path: "/"})
+		assert.ErrorContains(t, err, "no server is active")
+		handle, err := f.client().Job(mapreduce.JobID{Cluster: "1", Number: 1})
+		require.NoError(t, err)
+		_, err = handle.Wait(ctx)
+		assert.ErrorContains(t, err, "no server is active")
+		assert.NoError(t, ctx.Err(), transport)
+	}
 }

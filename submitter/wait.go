@@ -2,23 +2,21 @@ package submitter
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
-	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/patience"
 )
 
 const (
 	shortestGap   = time.Millisecond
 	eventsPerCall = 1000
 
-	// patience is how long a job may wait for its master before the log says why, and how long the ResourceManager may
-	// be away, as for a restart, before Wait gives up.
-	patience = 30 * time.Second
+	// startPatience is how long a job may wait for its master before the log says why.
+	startPatience = 30 * time.Second
 	// queuePatience is that wait when the doctor knows the cause.
 	queuePatience = 3 * time.Second
 )
@@ -83,16 +81,17 @@ func (m *monitor) follow(ctx context.Context) (last mapreduce.Status, err error)
 		m.client.logf("Polling at the default pace: %v", err) // the job runs already
 	}
 	last.ID = m.id
-	for start, answered := time.Now(), time.Now(); ; {
+	watch := patience.NewWatch(m.client.site, m.client.site.Reader())
+	for start := time.Now(); ; {
 		status, err := m.run.status(ctx)
-		away := errors.Is(err, ipc.ErrUnreachable) || errors.Is(err, ipc.ErrOutcomeUnknown)
 		switch {
 		case err == nil:
-			last, answered = status, time.Now()
+			last = status
+			watch.Answered()
 			if m.report(ctx, status, time.Since(start)); status.State.Done() {
 				return status, nil
 			}
-		case !away || time.Since(answered) > patience:
+		case !watch.Outlasts(err):
 			return last, err
 		}
 		// The gap grows with the job's age, so polling adds the same small share to a short job as to a long one.
@@ -143,7 +142,7 @@ func (m *monitor) reportWait(status mapreduce.Status, waited time.Duration) {
 	if findings := doctor.Text("the ResourceManager", status.Diagnostics); findings.HasError() && findings[0].Cause != m.waitCause {
 		m.waitCause = findings[0].Cause
 		m.client.logFindings(findings)
-	} else if m.waitCause == "" && waited > patience {
+	} else if m.waitCause == "" && waited > startPatience {
 		m.waitCause = "unknown"
 		m.client.logf("Job %s has not started yet: %s", m.id, strings.TrimSpace(status.Diagnostics))
 	}

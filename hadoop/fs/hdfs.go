@@ -16,6 +16,7 @@ import (
 	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/patience"
 	"github.com/bobbin/bobbin/internal/proto/hdfspb"
 )
 
@@ -59,6 +60,7 @@ func newNameNode(c *Client, p Path) (store, error) {
 		client: c, authority: p.Authority,
 		rpc: ipc.NewClient(c.identity.Dress(ipc.ClientConfig{
 			Addresses: addresses, Protocol: clientProtocol, Name: name, Dial: c.dial,
+			ReplyTimeout: max(settings.Duration("ipc.client.rpc-timeout.ms", 0), 0), FailoverTimeout: patience.NameNodes(c.conf, settings),
 		}, "dfs.namenode.kerberos.principal")),
 		protection:    protection,
 		replication:   settings.Int("dfs.replication", 3),

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/patience"
 	"github.com/bobbin/bobbin/internal/token"
 	"github.com/bobbin/bobbin/internal/web"
 )
@@ -44,7 +45,9 @@ func newWebHDFS(c *Client, p Path) (store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &webHDFS{client: c, root: rootOf(p), web: client, nameNode: client.Service("the NameNode's WebHDFS", bases...)}, nil
+	settings, nameNode := c.conf.Reader(), client.Service("the NameNode's WebHDFS", bases...)
+	nameNode.FailoverTimeout = patience.WebHDFS(c.conf, settings)
+	return &webHDFS{client: c, root: rootOf(p), web: client, nameNode: nameNode}, settings.Err()
 }
 
 // webAddresses finds the web servers of a file system. Only a webhdfs: path has one for its authority.
@@ -54,10 +57,11 @@ func (c *Client) webAddresses(root Path) (bases []string, err error) {
 		settings.Set("dfs.http.policy", map[string]string{webScheme: "HTTP_ONLY", secureWebScheme: "HTTPS_ONLY"}[root.Scheme])
 	}
 	suffixes := []string{"." + root.Authority}
-	if ids := settings.Reader().Strings("dfs.ha.namenodes." + root.Authority); ids != nil {
+	service := withoutDefaultPort(root.Authority)
+	if ids := settings.Reader().Strings("dfs.ha.namenodes." + service); ids != nil {
 		suffixes = nil
 		for _, id := range ids {
-			suffixes = append(suffixes, "."+root.Authority+"."+id)
+			suffixes = append(suffixes, "."+service+"."+id)
 		}
 	} else if key := daemon.Key(settings); root.Scheme != hdfsScheme {
 		settings.Set(key+suffixes[0], root.Authority)

@@ -13,6 +13,7 @@ import (
 	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/patience"
 	"github.com/bobbin/bobbin/internal/poll"
 	"github.com/bobbin/bobbin/internal/web"
 )
@@ -71,6 +72,7 @@ func NewClient(site *conf.Conf, options ...Option) (*Client, error) {
 	config := ipc.ClientConfig{
 		Addresses: addresses, Name: "the ResourceManager (" + origin + ")", Protocol: clientProtocol,
 		Dial: chosen.dial, ReplyTimeout: max(r.Duration("ipc.client.rpc-timeout.ms", 0), 0),
+		FailoverTimeout: patience.ResourceManagers(site, r),
 	}
 	longestPoll := r.Duration("yarn.client.application-client-protocol.poll-interval-ms", 200*time.Millisecond)
 	if err := r.Err(); err != nil {
@@ -79,7 +81,7 @@ func NewClient(site *conf.Conf, options ...Option) (*Client, error) {
 	c := &Client{rpc: ipc.NewClient(identity.Dress(config, "yarn.resourcemanager.principal")), longestPoll: max(longestPoll, firstPoll)}
 	overHTTP, err := web.Chosen(site)
 	if overHTTP {
-		c.rpc, err = newRESTCaller(site, identity, chosen.dial)
+		c.rpc, err = newRESTCaller(site, identity, config)
 	}
 	if err != nil {
 		return nil, err

@@ -25,16 +25,18 @@ type restCaller struct {
 	service *web.Service
 }
 
-func newRESTCaller(site *conf.Conf, identity *auth.Identity, dial ipc.Dialer) (caller, error) {
+func newRESTCaller(site *conf.Conf, identity *auth.Identity, config ipc.ClientConfig) (caller, error) {
 	bases, err := WebURLs(site)
 	if err != nil {
 		return nil, err
 	}
-	client, err := web.New(site, identity, dial)
+	client, err := web.New(site, identity, config.Dial)
 	if err != nil {
 		return nil, err
 	}
-	return &restCaller{client, client.Service("the ResourceManager ("+web.ResourceManager().Key(site)+")", bases...)}, nil
+	service := client.Service("the ResourceManager ("+web.ResourceManager().Key(site)+")", bases...)
+	service.FailoverTimeout = config.FailoverTimeout
+	return &restCaller{client, service}, nil
 }
 
 // WebURLs gives the web address of each ResourceManager that site names, with the scheme that its policy offers.

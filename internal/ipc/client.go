@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"math"
 	"net"
@@ -18,10 +17,12 @@ import (
 )
 
 const (
-	defaultConnectTimeout  = 10 * time.Second
-	defaultReplyTimeout    = 2 * time.Minute // ipc.client.rpc-timeout.ms
-	defaultFailoverTimeout = 30 * time.Second
+	defaultConnectTimeout = 10 * time.Second
+	defaultReplyTimeout   = 2 * time.Minute // ipc.client.rpc-timeout.ms
 )
+
+// DefaultFailoverTimeout is how long a call looks for an active server, unless the user's settings say otherwise.
+const DefaultFailoverTimeout = 30 * time.Second
 
 // Dialer opens a connection, like net.Dialer's DialContext.
 type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
@@ -61,8 +62,9 @@ type Client struct {
 
 	life    context.Context
 	end     context.CancelFunc
-	dialing chan struct{} // held while conn is replaced
-	conn    atomic.Pointer[clientConn]
+	dialing chan struct{} // held while a connection is replaced
+	// One for each address, so that a call that moves on does not cut off those that still wait for a reply.
+	conns []atomic.Pointer[clientConn]
 }
 
 // NewClient makes a client, without connecting.
@@ -70,14 +72,14 @@ func NewClient(config ClientConfig) *Client {
 	config.Name = cmp.Or(config.Name, "the server")
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, defaultConnectTimeout)
 	config.ReplyTimeout = cmp.Or(config.ReplyTimeout, defaultReplyTimeout)
-	config.FailoverTimeout = cmp.Or(config.FailoverTimeout, defaultFailoverTimeout)
+	config.FailoverTimeout = cmp.Or(config.FailoverTimeout, DefaultFailoverTimeout)
 	if config.MaxReply <= 0 {
 		config.MaxReply = maxFrame
 	}
 	if config.Dial == nil {
 		config.Dial = new(net.Dialer).DialContext
 	}
-	c := &Client{config: config, dialing: make(chan struct{}, 1)}
+	c := &Client{config: config, dialing: make(chan struct{}, 1), conns: make([]atomic.Pointer[clientConn], len(config.Addresses))}
 	c.life, c.end = context.WithCancel(context.Background())
 	_, _ = rand.Read(c.id[:]) // never fails
 	return c
@@ -88,8 +90,10 @@ func (c *Client) Close() error {
 	c.end()
 	c.dialing <- struct{}{}
 	defer func() { <-c.dialing }()
-	if conn := c.conn.Load(); conn != nil {
-		conn.close(net.ErrClosed)
+	for i := range c.conns {
+		if conn := c.conns[i].Load(); conn != nil {
+			conn.close(net.ErrClosed)
+		}
 	}
 	return nil
 }
@@ -145,18 +149,19 @@ func (c *Client) address(server uint32) string {
 }
 
 func (c *Client) attempt(ctx context.Context, server uint32, h callHeader, method string, request []byte) ([]byte, error) {
-	conn, err := c.connect(ctx, c.address(server))
+	conn, err := c.connect(ctx, server)
 	if err != nil {
 		return nil, err
 	}
 	return conn.call(ctx, h, method, request)
 }
 
-func (c *Client) connect(ctx context.Context, address string) (*clientConn, error) {
+func (c *Client) connect(ctx context.Context, server uint32) (*clientConn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if conn := c.conn.Load(); conn.serves(address) {
+	current := &c.conns[server%uint32(len(c.conns))]
+	if conn := current.Load(); conn.alive() {
 		return conn, nil
 	}
 	select {
@@ -168,16 +173,16 @@ func (c *Client) connect(ctx context.Context, address string) (*clientConn, erro
 	if c.life.Err() != nil {
 		return nil, fmt.Errorf("the client of %s: %w", c.config.Name, net.ErrClosed)
 	}
-	old := c.conn.Load()
-	if old.serves(address) {
+	old := current.Load()
+	if old.alive() {
 		return old, nil
 	}
 	if old != nil {
-		old.close(errors.New("the client moved to another server"))
+		<-old.done
 	}
-	conn, err := c.dial(ctx, address)
+	conn, err := c.dial(ctx, c.address(server))
 	if err == nil {
-		c.conn.Store(conn)
+		current.Store(conn)
 	}
 	return conn, err
 }

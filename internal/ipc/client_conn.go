@@ -40,9 +40,7 @@ type outcome struct {
 
 func (c *clientConn) String() string { return c.client.config.Name + " at " + c.address }
 
-func (c *clientConn) serves(address string) bool {
-	return c != nil && c.address == address && c.failure() == nil
-}
+func (c *clientConn) alive() bool { return c != nil && c.failure() == nil }
 
 func (c *clientConn) failure() error {
 	c.mu.Lock()

@@ -27,7 +27,7 @@ const (
 // retries is the history of one call's failures.
 type retries struct {
 	config   *ClientConfig
-	deadline time.Time
+	began    time.Time
 	failures int
 	lost     int
 	lostErr  error            // the latest attempt that may have been carried out
@@ -37,7 +37,7 @@ type retries struct {
 func (r *retries) judge(address string, err error) verdict {
 	now := time.Now()
 	if r.failures++; r.failures == 1 {
-		r.deadline, r.latest = now.Add(r.config.FailoverTimeout), map[string]error{}
+		r.began, r.latest = now, map[string]error{}
 	}
 	r.latest[address] = err
 	if errors.Is(err, ErrOutcomeUnknown) {
@@ -46,7 +46,7 @@ func (r *retries) judge(address string, err error) verdict {
 	}
 	replicated := len(r.config.Addresses) > 1
 	switch {
-	case now.After(r.deadline), r.lost >= maxLostReplies:
+	case r.failures >= len(r.config.Addresses) && now.Sub(r.began) > r.config.FailoverTimeout, r.lost >= maxLostReplies:
 		return giveUp
 	case Retriable.Matches(err):
 		return tryAgain

@@ -170,6 +170,31 @@ func TestFailoverWaitsForAServerToBecomeActive(t *testing.T) {
 	assert.ErrorContains(t, err, "in state standby")
 }
 
+func TestACallThatMovesOnDoesNotCutOffOthers(t *testing.T) {
+	arrived, moved := make(chan struct{}), make(chan struct{})
+	first := serve(t, Protocol{Name: testProtocol, Methods: map[string]Method{
+		"echo": textMethod(func(_ context.Context, _ *Call, s string) (string, error) {
+			if s != "slow" {
+				return "", Standby.Errorf("in state standby")
+			}
+			close(arrived)
+			<-moved
+			return "from the first", nil
+		}),
+	}})
+	client, slow := connect(t, ClientConfig{}, first, serve(t, basics())), make(chan string, 1)
+	go func() { reply, _ := ask(t.Context(), client, "echo", "slow"); slow <- reply }()
+	<-arrived
+	assert.Equal(t, "quick", mustAsk(t, client, "echo", "quick"))
+	close(moved)
+	assert.Equal(t, "from the first", <-slow)
+}
+
+func TestEveryServerIsTriedHoweverShortTheTime(t *testing.T) {
+	config := ClientConfig{Dial: dialUnlessDown, FailoverTimeout: time.Nanosecond}
+	assert.Equal(t, "x", mustAsk(t, connect(t, config, downAddress, downAddress, serve(t, basics())), "echo", "x"))
+}
+
 func TestBridgeKeepsTheErrorsThatColinmarcWouldLose(t *testing.T) {
 	for _, failure := range []error{exception.AccessControl.Errorf("Permission denied: user=ann"), Standby.Errorf("standby"), context.Canceled} {
 		bridge := NewBridge(t.Context(), func(context.Context, string, []byte) ([]byte, error) { return nil, failure })

@@ -58,13 +58,13 @@ func TestIdleConnectionsAreClosedOnlyInACrowd(t *testing.T) {
 		idle, busy := connect(t, ClientConfig{Dial: inMemory(t, server)}, "server:1"), connect(t, ClientConfig{Dial: inMemory(t, server)}, "server:1")
 		mustAsk(t, idle, "echo", "")
 		time.Sleep(time.Hour)
-		require.NoError(t, idle.conn.Load().failure())
+		require.NoError(t, idle.conns[0].Load().failure())
 
 		mustAsk(t, busy, "echo", "")
-		first := busy.conn.Load()
+		first := busy.conns[0].Load()
 		mustAsk(t, busy, "slow", "")
-		assert.Same(t, first, busy.conn.Load())
-		assert.ErrorIs(t, idle.conn.Load().failure(), io.EOF)
+		assert.Same(t, first, busy.conns[0].Load())
+		assert.ErrorIs(t, idle.conns[0].Load().failure(), io.EOF)
 		assert.Equal(t, "again", mustAsk(t, idle, "echo", "again"))
 	})
 }

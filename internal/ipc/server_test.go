@@ -38,7 +38,7 @@ func TestFailuresKeepTheirClassAndTheConnection(t *testing.T) {
 	address := serve(t, basics())
 	client := connect(t, ClientConfig{}, address)
 	mustAsk(t, client, "echo", "")
-	conn := client.conn.Load()
+	conn := client.conns[0].Load()
 	for method, want := range map[string]*exception.Error{
 		"throw":  {Class: exception.FileNotFound, Message: "two\nlines"},
 		"fail":   {Class: exception.IO, Message: "plain"},
@@ -50,7 +50,7 @@ func TestFailuresKeepTheirClassAndTheConnection(t *testing.T) {
 	}
 	_, err := client.CallRaw(t.Context(), "echo", []byte{0x0a, 9})
 	assert.True(t, invalidProtobuf.Matches(err), err)
-	assert.Same(t, conn, client.conn.Load())
+	assert.Same(t, conn, client.conns[0].Load())
 
 	_, err = ask(t.Context(), connect(t, ClientConfig{Protocol: "other"}, address), "echo", "")
 	assert.Equal(t, &exception.Error{Class: NoSuchProtocol, Message: "Unknown protocol: other"}, err)

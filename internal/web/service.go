@@ -21,9 +21,8 @@ import (
 )
 
 const (
-	failoverTimeout = 30 * time.Second
-	resends         = 2
-	maxDocument     = 256 << 20
+	resends     = 2
+	maxDocument = 256 << 20
 )
 
 // Service is one server, or the members of a highly available one.
@@ -32,11 +31,14 @@ type Service struct {
 	name   string
 	bases  []string
 	active atomic.Int32
+
+	// FailoverTimeout is how long a call looks for an active member. It may be changed before the first call.
+	FailoverTimeout time.Duration
 }
 
 // Service names a server for errors, and gives the URLs of its members without a path.
 func (c *Client) Service(name string, bases ...string) *Service {
-	return &Service{client: c, name: name, bases: bases}
+	return &Service{client: c, name: name, bases: bases, FailoverTimeout: ipc.DefaultFailoverTimeout}
 }
 
 // Request is a call of a REST API.
@@ -88,7 +90,7 @@ func (s *Service) Do(ctx context.Context, request Request) (*http.Response, erro
 			resent++
 			lost, again = err, !request.Once && resent <= resends
 		}
-		if !again || time.Since(start) > failoverTimeout || pause(ctx, tries/len(s.bases)) != nil {
+		if !again || tries >= len(s.bases) && time.Since(start) > s.FailoverTimeout || pause(ctx, tries/len(s.bases)) != nil {
 			if lost != nil && !errors.Is(err, ipc.ErrOutcomeUnknown) && !settles(err) {
 				return nil, fmt.Errorf("%w; then %v", lost, err) //nolint:errorlint // only the lost reply may decide what the caller does
 			}

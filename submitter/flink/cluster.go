@@ -12,17 +12,14 @@ import (
 
 	"github.com/bobbin/bobbin/doctor"
 	"github.com/bobbin/bobbin/hadoop/yarn"
-	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/patience"
 	"github.com/bobbin/bobbin/internal/poll"
 	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
 
 const (
-	// patience is how long an application may wait for its container before the log says why.
-	patience = 3 * time.Second
-
-	// restartTimeout is how long the ResourceManager may be away before a wait gives up.
-	restartTimeout = 30 * time.Second
+	// queuePatience is how long an application may wait for its container before the log says why.
+	queuePatience = 3 * time.Second
 
 	// cleanUpTimeout bounds the tidying that goes on after the caller's context has ended.
 	cleanUpTimeout = 10 * time.Second
@@ -63,13 +60,13 @@ func (c *Client) Connect(address string) (*Cluster, error) {
 
 // await is the ResourceManager's Await, but outlasts its restart.
 func (c *Cluster) await(ctx context.Context, done func(yarn.ApplicationReport) bool) (report yarn.ApplicationReport, err error) {
-	answered := time.Now()
+	watch := patience.NewWatch(c.client.site, c.client.site.Reader())
 	err = poll.Until(ctx, firstPoll, longestPoll, func() (bool, error) {
 		report, err = c.client.rm.Await(ctx, c.ID, func(r yarn.ApplicationReport) bool {
-			answered = time.Now()
+			watch.Answered()
 			return done(r)
 		})
-		if away := errors.Is(err, ipc.ErrUnreachable) || errors.Is(err, ipc.ErrOutcomeUnknown); away && time.Since(answered) < restartTimeout {
+		if watch.Outlasts(err) {
 			return false, nil
 		}
 		return true, err
@@ -80,7 +77,7 @@ func (c *Cluster) await(ctx context.Context, done func(yarn.ApplicationReport) b
 func (c *Cluster) awaitRunning(ctx context.Context) error {
 	var said string
 	report, err := c.await(ctx, func(r yarn.ApplicationReport) bool {
-		if r.State == yarn.StateAccepted && r.Diagnostics != said && r.Launched.IsZero() && time.Since(r.Started) > patience {
+		if r.State == yarn.StateAccepted && r.Diagnostics != said && r.Launched.IsZero() && time.Since(r.Started) > queuePatience {
 			said = r.Diagnostics
 			c.client.logf("Waiting for YARN: %s", said)
 		}
