@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/proto/rpcpb"
 	"github.com/bobbin/bobbin/internal/token"
 )
@@ -42,14 +43,18 @@ func (c *Client) DelegationTokens(ctx context.Context, renewer string, paths ...
 	return credentials.Marshal(), nil
 }
 
-func (n *nameNode) delegationToken(ctx context.Context, renewer string) (_ *token.Token, err error) {
+func (n *nameNode) delegationToken(ctx context.Context, renewer string) (*token.Token, error) {
+	service, err := n.client.tokenService(ctx, n.authority)
+	if held := n.client.identity.Token(auth.NameNodeToken, service); held != nil || err != nil {
+		return held, err // a NameNode issues no token to one who logs in with a token
+	}
 	var response rpcpb.DelegationResponse
 	if err := n.rpc.Call(ctx, "getDelegationToken", &rpcpb.DelegationRequest{Renewer: &renewer}, &response); err != nil || response.Token == nil {
 		return nil, err
 	}
 	issued := token.FromProto(response.Token)
-	issued.Service, err = n.client.tokenService(ctx, n.authority)
-	return &issued, err
+	issued.Service = service
+	return &issued, nil
 }
 
 // tokenService is the name under which a container's HDFS client looks for its token.

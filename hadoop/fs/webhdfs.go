@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/patience"
 	"github.com/bobbin/bobbin/internal/token"
@@ -264,7 +265,7 @@ func (w *webHDFS) delegationToken(ctx context.Context, renewer string) (*token.T
 		return nil, err
 	}
 	if w.root.Scheme == hdfsScheme {
-		issued.Kind = "HDFS_DELEGATION_TOKEN"
+		issued.Kind = auth.NameNodeToken
 	}
 	service, err := w.client.tokenService(ctx, w.root.Authority)
 	issued.Service = strings.Replace(service, "ha-hdfs:", "ha-"+w.root.Scheme+":", 1)

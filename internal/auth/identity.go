@@ -13,6 +13,7 @@ import (
 
 	"github.com/bobbin/bobbin/internal/ipc"
 	"github.com/bobbin/bobbin/internal/kerberos"
+	"github.com/bobbin/bobbin/internal/token"
 )
 
 // Keys that say in a configuration what the environment says for a whole process, and win over it.
@@ -44,6 +45,7 @@ type Identity struct {
 
 	settings     Settings
 	login        *kerberos.Login
+	held         token.Credentials // what stands in for a ticket
 	defaultRealm string
 	loggedIn     string // the short name of who logs in, which differs from User under a proxy
 	protection   []ipc.Protection
@@ -71,6 +73,10 @@ func New(settings Settings, asked, local string) (*Identity, error) {
 		err = fmt.Errorf("Invalid attribute value for %s of %s", authenticationKey, method)
 	}
 	id.User = cmp.Or(asked, setting(ProxyUserKey, "HADOOP_PROXY_USER"), id.loggedIn)
+	// Tokens would make the client their owner, whoever it was asked to be.
+	if err == nil && id.Kerberized() && id.Principal == "" && id.login.Keytab == "" && id.User == local {
+		err = id.loadTokens()
+	}
 	return id, err
 }
 
@@ -116,8 +122,12 @@ func (id *Identity) Dress(config ipc.ClientConfig, principalKey string) ipc.Clie
 			if err := id.checkServer(ctx, principalKey, address, service+"/"+host); err != nil {
 				return nil, err
 			}
-			return id.login.Initiate(ctx, service, host)
+			session, err := id.login.Initiate(ctx, service, host)
+			return session, id.despiteTokens(err, "none is for "+address)
 		}
+	}
+	if len(id.held.Tokens) > 0 && principalKey != "" {
+		config.FindToken = func(ctx context.Context, address string) *token.Token { return id.tokenFor(ctx, principalKey, address) }
 	}
 	return config
 }
@@ -126,7 +136,7 @@ func (id *Identity) Dress(config ipc.ClientConfig, principalKey string) ipc.Clie
 func (id *Identity) Ticket(ctx context.Context, service, host string) ([]byte, error) {
 	session, err := id.login.Initiate(ctx, service, host)
 	if err != nil {
-		return nil, err
+		return nil, id.despiteTokens(err, "bobbin can use none over HTTP")
 	}
 	return session.Hello, nil
 }

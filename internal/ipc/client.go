@@ -38,6 +38,9 @@ type ClientConfig struct {
 	Token    *token.Token // used if the server offers to take one
 	Dial     Dialer
 
+	// FindToken gives the token for the server at address, or nil, in place of Token.
+	FindToken func(ctx context.Context, address string) *token.Token
+
 	// Kerberos starts a session with the server at address, which calls itself service/host. If it is set, a server that
 	// asks for no proof is refused, unless AllowSimple.
 	Kerberos    func(ctx context.Context, address, service, host string) (*kerberos.Session, error)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/proto/rpcpb"
+	"github.com/bobbin/bobbin/internal/token"
 )
 
 // dial connects and logs in.
@@ -64,10 +65,13 @@ func (c *clientConn) logIn(ctx context.Context) error {
 	if config.RealUser != "" {
 		context.User.Real = &config.RealUser
 	}
+	if config.FindToken != nil {
+		config.Token = config.FindToken(ctx, c.address)
+	}
 	if config.Token == nil && config.Kerberos == nil {
 		return c.say(preamble(authNone), contextCallID, context)
 	}
-	method, err := c.negotiate(ctx)
+	method, err := c.negotiate(ctx, config.Token)
 	switch {
 	case err != nil:
 		return err
@@ -108,7 +112,7 @@ func (c *clientConn) exchange(before []byte, say *rpcpb.Sasl) (*rpcpb.Sasl, erro
 }
 
 // negotiate takes the first of the server's offers that the client can use, and names it.
-func (c *clientConn) negotiate(ctx context.Context) (method string, err error) {
+func (c *clientConn) negotiate(ctx context.Context, held *token.Token) (method string, err error) {
 	answer, err := c.exchange(preamble(authSasl), &rpcpb.Sasl{Step: rpcpb.Sasl_NEGOTIATE.Enum()})
 	if err != nil || answer.GetStep() == rpcpb.Sasl_SUCCESS {
 		return methodSimple, err
@@ -116,8 +120,8 @@ func (c *clientConn) negotiate(ctx context.Context) (method string, err error) {
 	var offered []string
 	for _, offer := range answer.Offers {
 		switch method := offer.GetMethod(); {
-		case method == methodToken && offer.GetMechanism() == mechanismDigest && c.client.config.Token != nil:
-			return method, c.proveToken(offer)
+		case method == methodToken && offer.GetMechanism() == mechanismDigest && held != nil:
+			return method, c.proveToken(offer, held)
 		case method == methodKerberos && c.client.config.Kerberos != nil:
 			return method, c.proveTicket(ctx, offer)
 		case method == methodSimple:
@@ -134,8 +138,8 @@ func initiate(offer *rpcpb.Sasl_Offer, payload []byte) *rpcpb.Sasl {
 	return &rpcpb.Sasl{Step: rpcpb.Sasl_INITIATE.Enum(), Offers: []*rpcpb.Sasl_Offer{offer}, Payload: payload}
 }
 
-func (c *clientConn) proveToken(offer *rpcpb.Sasl_Offer) error {
-	token, challenge := c.client.config.Token, parseDigest(string(offer.Challenge))
+func (c *clientConn) proveToken(offer *rpcpb.Sasl_Offer, token *token.Token) error {
+	challenge := parseDigest(string(offer.Challenge))
 	level, err := agree(c.client.config.Protection, func(p Protection) bool {
 		return slices.Contains(strings.Split(challenge.qop(), ","), p.qop())
 	})
