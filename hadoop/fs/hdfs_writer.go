@@ -22,10 +22,9 @@ const (
 	flagOverwrite = 2
 	flagReplicate = 0x80
 
-	packetSize       = 64 << 10
-	leaseRenewalGap  = 30 * time.Second // half of the soft limit
-	pipelineAttempts = 4                // dfs.client.block.write.retries, and the first
-	replicaWait      = 13 * time.Second // what DFSOutputStream's retries add up to
+	packetSize      = 64 << 10
+	leaseRenewalGap = 30 * time.Second // half of the soft limit
+	replicaWait     = 13 * time.Second // what DFSOutputStream's retries add up to
 
 	notReplicatedYet      exception.Class = "org.apache.hadoop.hdfs.server.namenode.NotReplicatedYetException"
 	unknownCryptoProtocol exception.Class = "org.apache.hadoop.hdfs.UnknownCryptoProtocolVersionException"
@@ -39,12 +38,15 @@ type hdfsWriter struct {
 	stream   *hdfs.FileWriter
 	err      error // the first failure, or os.ErrClosed
 
-	// The library makes one NameNode call at a time, and only answer uses these once it has begun.
-	opened      proto.Message // the reply to create or append
-	status      *hdfspb.FileStatus
-	block       *hdfspb.LocatedBlock
-	unreachable []*hdfspb.DataNode
-	renewed     time.Time
+	// The library makes one NameNode call at a time, and its lease renewal uses only renewed.
+	opened   proto.Message // the reply to create or append
+	status   *hdfspb.FileStatus
+	block    *hdfspb.LocatedBlock
+	asked    *hdfspb.AddBlockRequest // the latest
+	added    bool                    // block is the answer to that
+	filled   int64                   // how much of block the stream has taken
+	excluded []*hdfspb.DataNode
+	renewed  time.Time
 }
 
 func (n *nameNode) create(ctx context.Context, p Path, options CreateOptions) (io.WriteCloser, error) {
@@ -75,7 +77,7 @@ func (n *nameNode) create(ctx context.Context, p Path, options CreateOptions) (i
 		} else if statusFromWire(p, response.Status).ErasureCoded {
 			return errors.Join(errErasureCoded(p), n.delete(ctx, p, false))
 		}
-		w.opened = response
+		w.opened, w.status = response, response.Status
 		w.stream, err = w.transfer.library.CreateFile(p.Path, int(request.GetReplication()), request.GetBlockSize(), 0)
 		return err
 	})
@@ -97,6 +99,7 @@ func (n *nameNode) append(ctx context.Context, p Path) (io.WriteCloser, error) {
 			return exception.IO.Errorf("Unable to retrieve blocks locations for append to last block of file %s", p)
 		}
 		w.opened, w.status, w.block = response, response.Status, response.Block
+		w.filled = int64(w.block.GetBlock().GetLength())
 		w.stream, err = w.transfer.library.Append(p.Path)
 		return err
 	})
@@ -149,35 +152,6 @@ func (w *hdfsWriter) answer(ctx context.Context, method string, request []byte) 
 	return nil, nil
 }
 
-// addBlock asks for another pipeline when its first DataNode cannot be reached, as DataStreamer does.
-func (w *hdfsWriter) addBlock(ctx context.Context, encoded []byte) (proto.Message, error) {
-	nameNode, request := w.transfer.nameNode, new(hdfspb.AddBlockRequest)
-	if err := proto.Unmarshal(encoded, request); err != nil {
-		return nil, err
-	}
-	var failures error
-	for range pipelineAttempts {
-		response := new(hdfspb.LocatedBlockResponse)
-		request.Excluded = w.unreachable
-		err := awaitReplicas(ctx, func() error { return nameNode.rpc.Call(ctx, "addBlock", request, response) })
-		if err != nil {
-			return nil, cmp.Or(failures, err)
-		}
-		if w.block = response.Block; len(w.block.GetNodes()) == 0 {
-			return nil, exception.IO.Errorf("The NameNode named no DataNode for a block of %s", w.path)
-		}
-		if err = w.transfer.dialAhead(transferAddress(w.block.Nodes[0], nameNode.useHostNames)); err == nil {
-			return response, nil
-		}
-		failures, w.unreachable = errors.Join(failures, err), append(w.unreachable, w.block.Nodes[0])
-		abandon := &hdfspb.AbandonBlockRequest{Block: w.block.Block, Path: request.Path, Client: request.Client, FileId: request.FileId}
-		if nameNode.rpc.Call(ctx, "abandonBlock", abandon, new(hdfspb.Empty)) != nil {
-			break
-		}
-	}
-	return nil, failures
-}
-
 func (w *hdfsWriter) complete(ctx context.Context, encoded []byte) (proto.Message, error) {
 	request, response := new(hdfspb.CompleteRequest), new(hdfspb.BoolResponse)
 	if err := proto.Unmarshal(encoded, request); err != nil {
@@ -210,7 +184,7 @@ func awaitReplicas(ctx context.Context, call func() error) error {
 func (w *hdfsWriter) Write(b []byte) (written int, err error) {
 	// In pieces, since the library copies all that it is given.
 	for piece := range slices.Chunk(b, packetSize) {
-		if err := w.step(func() error { _, err := w.stream.Write(piece); return err }); err != nil {
+		if err := w.step(func() error { return w.send(piece) }); err != nil {
 			return written, err
 		}
 		written += len(piece)
