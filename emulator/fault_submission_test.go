@@ -3,6 +3,7 @@ package emulator_test
 import (
 	"context"
 	"log/slog"
+	"math"
 	"strconv"
 	"sync"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/hadoop/yarn"
+	"github.com/bobbin/bobbin/internal/racetest"
 	"github.com/bobbin/bobbin/submitter"
 )
 
@@ -29,7 +31,7 @@ func TestJobSurvivesTheLossOfEachReply(t *testing.T) {
 	for name := range calls.names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for skip, fired := 0, true; fired; skip++ {
+			for skip, fired := 0, true; fired && skip < racetest.Size(math.MaxInt, 1); skip++ {
 				fired = false
 				t.Run(strconv.Itoa(skip+1), func(t *testing.T) {
 					fired = runsExactlyOnce(t, emulator.Config{}, emulator.Fault{Op: name, DropReply: true, Skip: skip, Times: 1})

@@ -6,12 +6,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/bobbin/bobbin/internal/posixtest"
+	"github.com/bobbin/bobbin/internal/racetest"
 )
 
-// TestMain puts this test binary on PATH under the name bobbin.
-func TestMain(m *testing.M) {
-	testscript.Main(posixtest.WithTools(m), map[string]func(){"bobbin": main})
-}
+func TestMain(m *testing.M) { racetest.Main(posixtest.WithTools(m), main) }
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: "testdata/script", RequireExplicitExec: true})
