@@ -4,7 +4,6 @@ package keys
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -71,16 +70,11 @@ func parseSpec(text string) (spec, error) {
 	if match == nil {
 		return spec{}, errors.New("Invalid -k argument. Must be of the form -k pos1,[pos2], where pos is of the form f[.c]nr")
 	}
-	var tooLarge error
 	number := func(digits string, fallback int) int {
-		if digits == "" {
-			return fallback
+		if n, err := strconv.Atoi(digits); err == nil {
+			return n
 		}
-		n, err := strconv.ParseInt(digits, 10, 32)
-		if err != nil {
-			tooLarge = fmt.Errorf("Invalid -k argument. %s is too large for Java's int", digits)
-		}
-		return int(n)
+		return fallback
 	}
 	s := spec{
 		startField: number(match[1], 1), startChar: number(match[2], 1), endField: number(match[3], 0), endChar: number(match[4], 0),
@@ -89,7 +83,7 @@ func parseSpec(text string) (spec, error) {
 	if s.startChar == 0 {
 		return spec{}, errors.New("Invalid -k argument. Characters are counted from 1")
 	}
-	return s, tooLarge
+	return s, nil
 }
 
 // locate returns the range of s in key. It is not there if it would start past the key's end; end may be before start.

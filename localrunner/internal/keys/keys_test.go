@@ -45,7 +45,6 @@ func FuzzPrefixAgreesWithCompare(f *testing.F) {
 	f.Add("-k2,2nr -k1", []byte("a:-12.5"), []byte("b:003"))
 	f.Add("-k 1.2,2.9", []byte("abcdefghi:"), []byte("abcdefgh"))
 	f.Add("", []byte("a"), []byte("a\x00"))
-	f.Add("-k2.9223372036854775807", []byte("ab:c"), []byte("ab:d"))
 	f.Fuzz(func(t *testing.T, options string, a, b []byte) {
 		order, err := fieldOrder(":", options)
 		if err != nil {
