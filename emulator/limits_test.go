@@ -12,7 +12,9 @@ import (
 
 	"github.com/bobbin/bobbin/emulator"
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/internal/limit/limittest"
+	"github.com/bobbin/bobbin/submitter"
 )
 
 func TestAControlBodyPastTheLimitIsRefused(t *testing.T) {
@@ -25,6 +27,18 @@ func TestSettingsReachThePorts(t *testing.T) {
 	c := emulator.StartT(t, emulator.Config{Settings: map[string]string{"ipc.maximum.data.length": "1000"}})
 	_, err := yarnClient(t, c).Queue(t.Context(), strings.Repeat("q", 1000))
 	assert.ErrorContains(t, err, "longer than maximum configured RPC length 1000")
+}
+
+func TestAJobOfTooManyTasksFails(t *testing.T) {
+	limittest.Cap(t)
+	client, err := submitter.New(emulator.StartT(t, emulator.Config{Load: "../testdata/hdfs"}).Conf())
+	require.NoError(t, err)
+	defer client.Close()
+	_, err = client.Run(t.Context(), &mapreduce.Job{
+		Input: []string{"/logs"}, Output: "/out", Code: mapreduce.Streaming{Mapper: "cat", Reducer: "cat"},
+		Settings: map[string]string{"mapreduce.job.reduces": "1000001"},
+	})
+	assert.ErrorContains(t, err, "limit of 1000000 tasks")
 }
 
 // FuzzWebRequests checks that each request gets an answer, which a handler that panics does not give. Only WebHDFS is

@@ -97,6 +97,7 @@ func TestBadJobsFailWithTheirCause(t *testing.T) {
 		"not start with an aggreg": newTrial(t, files{"a": "Sum:n\t1"}, mapreduce.Streaming{Mapper: "map", Reducer: "aggregate"}, nil),
 		"Invalid -k argument":      newTrial(t, text, catAndCat, fields("-k1,x")),
 		"task.io.sort.mb":          newTrial(t, text, catAndCat, settings{"mapreduce.task.io.sort.mb": "4096"}),
+		"0 to 100000 reducers":     newTrial(t, text, catAndCat, settings{"mapreduce.job.reduces": "100001"}),
 		"localize missing.txt":     newTrial(t, text, catAndCat, settings{"mapreduce.job.cache.files": "missing.txt"}),
 		"cannot be cast":           newTrial(t, text, mapreduce.Streaming{Mapper: "map", Reducer: lib + "LongSumReducer"}, nil),
 		"Type mismatch in key from map: expected org.apache.hadoop.io.Text, received org.apache.hadoop.io.LongWritable": newTrial(

@@ -5,13 +5,14 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bobbin/bobbin/internal/limit"
 )
 
 const (
@@ -40,12 +41,7 @@ func (l *loader) parseFile(path string) error {
 	case l.includes > maxIncludes:
 		return fmt.Errorf("more than %d includes", maxIncludes)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	data, err := limit.ReadFile(path, maxBytes)
 	if err != nil {
 		return err
 	}
@@ -100,8 +96,21 @@ func (d *document) startFallback() error {
 		d.missing[last] = nil
 		return nil
 	}
-	d.depth--
-	return d.decoder.Skip()
+	return d.skipElement()
+}
+
+// skipElement is xml.Decoder's Skip, within the limit on depth.
+func (d *document) skipElement() (err error) {
+	for outer := d.depth - 1; d.depth > outer && err == nil; {
+		var token xml.Token
+		switch token, err = d.decoder.Token(); token.(type) {
+		case xml.StartElement:
+			err = d.descend()
+		case xml.EndElement:
+			d.depth--
+		}
+	}
+	return err
 }
 
 func (d *document) endInclude() error {

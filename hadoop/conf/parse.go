@@ -110,7 +110,8 @@ func (d *document) read(data []byte) (err error) {
 		if err != nil {
 			return nil, err
 		}
-		return encoding.NewDecoder().Reader(input), nil
+		d.data, err = io.ReadAll(encoding.NewDecoder().Reader(input)) // entities' uses are counted in it
+		return bytes.NewReader(d.data), err
 	}
 	for first := true; ; first = false {
 		token, err := d.decoder.Token()
@@ -154,8 +155,8 @@ func (d *document) start(element xml.StartElement) error {
 		return fmt.Errorf("<%s> comes after the end of the root element", element.Name.Local)
 	}
 	d.hasRoot = true
-	if d.depth++; d.depth > maxDepth {
-		return fmt.Errorf("elements are nested more than %d deep", maxDepth)
+	if err := d.descend(); err != nil {
+		return err
 	}
 	switch element.Name.Local {
 	case "property":
@@ -169,6 +170,13 @@ func (d *document) start(element xml.StartElement) error {
 		return d.startInclude(element)
 	case "fallback":
 		return d.startFallback()
+	}
+	return nil
+}
+
+func (d *document) descend() error {
+	if d.depth++; d.depth > maxDepth {
+		return fmt.Errorf("elements are nested more than %d deep", maxDepth)
 	}
 	return nil
 }

@@ -27,3 +27,14 @@ func TestSplitFilesPastTheLimitsAreNotRead(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAMistypedSplitSizeIsRefused(t *testing.T) {
+	limittest.Cap(t)
+	files := inputFolder(t, map[string]string{"in": string(make([]byte, maxSplits+1))})
+	for _, format := range []string{"", newInputPackage + "CombineTextInputFormat"} {
+		_, err := describeSplits(t, files, Job{
+			Input: []string{"in"}, Output: "out", InputFormat: format, Code: Java{}, Settings: map[string]string{splitKeys + "maxsize": "1"},
+		})
+		assert.ErrorContains(t, err, "more than 2000000 splits", format)
+	}
+}

@@ -109,6 +109,9 @@ func (s *splitter) cutBySize(inputs []fs.Status) error {
 		if !s.splittable(file.Path) {
 			size = math.MaxInt64
 		}
+		if file.Length/size > maxSplits {
+			return errTooManySplits()
+		}
 		rest := FileRange{Path: file.Path.String(), Length: file.Length}
 		for float64(rest.Length)/float64(size) > slop {
 			part := FileRange{Path: rest.Path, Start: rest.Start, Length: size}

@@ -10,13 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bobbin/bobbin/internal/limit"
 )
 
 const (
 	legacyFile = "flink-conf.yaml" // read up to 1.20; not YAML, despite its name
 	yamlFile   = "config.yaml"     // read from 1.19
-
-	maxConfigSize = 16 << 20
 )
 
 // Installation names the folders of a Flink distribution on this machine. With yarn.provided.lib.dirs, application
@@ -96,10 +96,7 @@ func LoadConfig(install Installation) (*Config, error) {
 }
 
 func (c *Config) read() error {
-	if info, err := os.Stat(c.file); err == nil && info.Size() > maxConfigSize {
-		return fmt.Errorf("%s is larger than %d MiB", c.file, maxConfigSize>>20)
-	}
-	data, err := os.ReadFile(c.file)
+	data, err := limit.ReadFile(c.file, maxConfigSize)
 	if err != nil {
 		return err
 	}

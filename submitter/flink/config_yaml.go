@@ -10,11 +10,11 @@ import (
 
 // parseYAML reads config.yaml, whose nested keys are joined by dots.
 func parseYAML(data []byte) (map[string]setting, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
+	document, err := boundedYAML(data)
+	if err != nil {
 		return nil, err
 	}
-	var decoded any // decoding refuses repeated keys, and aliases that loop or explode
+	var decoded any // decoding refuses a value that does not fit its tag
 	if err := document.Decode(&decoded); err != nil {
 		return nil, err
 	}
@@ -70,7 +70,10 @@ func sequenceSetting(sequence *yaml.Node) (setting, error) {
 }
 
 func parseYAMLList(text string) (items []string, ok bool) {
-	ok = strings.HasPrefix(strings.TrimSpace(text), "[") && yaml.Unmarshal([]byte(text), &items) == nil
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		document, err := boundedYAML([]byte(text))
+		ok = err == nil && document.Decode(&items) == nil
+	}
 	return items, ok
 }
 

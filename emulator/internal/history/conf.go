@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/rest"
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
@@ -45,7 +46,7 @@ func (s *Server) makeFolders(ctx context.Context, files *fs.Client, shared, own 
 }
 
 func readConf(ctx context.Context, files *fs.Client, file fs.Path) (*conf.Conf, error) {
-	data, err := files.ReadFile(ctx, file)
+	data, err := env.ReadJobXML(ctx, files, file)
 	if err != nil {
 		return nil, err
 	}

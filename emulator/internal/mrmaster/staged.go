@@ -20,6 +20,7 @@ import (
 	"github.com/bobbin/bobbin/internal/auth"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/limit"
 	"github.com/bobbin/bobbin/internal/mrlaunch"
 	"github.com/bobbin/bobbin/internal/web"
 	"github.com/bobbin/bobbin/localrunner"
@@ -91,7 +92,7 @@ func (s *staged) readConf(launched *env.Launched) error {
 	s.conf.SetEnvironment(pairs(launched.Environment))
 	// Hand-set values would outlast job.xml, as no site file does.
 	s.conf = s.conf.AsFiles()
-	data, err := os.ReadFile(filepath.Join(launched.WorkDir, mapreduce.ConfFile))
+	data, err := limit.ReadFile(filepath.Join(launched.WorkDir, mapreduce.ConfFile), env.MaxJobXML)
 	if err == nil {
 		err = s.conf.AddXML(mapreduce.ConfFile, data)
 	}
@@ -154,7 +155,7 @@ func (s *staged) init(ctx context.Context, launched *env.Launched) error {
 		}
 		return err
 	}
-	switch forTasks, err := s.files.ReadFile(ctx, s.dir.Join(mapreduce.ConfFile)); {
+	switch forTasks, err := env.ReadJobXML(ctx, s.files, s.dir.Join(mapreduce.ConfFile)); {
 	case err != nil:
 		return err
 	case !bytes.Equal(forTasks, s.jobXML):
