@@ -101,3 +101,17 @@ func TestADeletedBlockKeepsNothing(t *testing.T) {
 	_, err := s.Open(1)
 	assert.ErrorIs(t, err, ErrNotFound)
 }
+
+func TestAWholeReplicaHoldsLittleMoreThanItsLength(t *testing.T) {
+	const length = segmentSize + 1000
+	s := New(2*segmentSize, nil)
+	s.Allocate(1)
+	w, err := s.Create(1, 1, Checksum{})
+	require.NoError(t, err)
+	_, err = w.Write(make([]byte, length))
+	require.NoError(t, err)
+	require.NoError(t, w.Finalize())
+	segments := s.replicas[1].contents.segments
+	require.Len(t, segments, 2)
+	assert.InDelta(t, length, cap(segments[0])+cap(segments[1]), 200)
+}

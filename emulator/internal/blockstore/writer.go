@@ -3,6 +3,7 @@ package blockstore
 import (
 	"fmt"
 	"os"
+	"slices"
 )
 
 // Writer adds to a replica, until another takes its place. It is for one goroutine.
@@ -100,6 +101,16 @@ func (c *contents) hold(data []byte) {
 	}
 }
 
+// trim gives back the room that the last segment had for growing, which the budget does not count.
+func (c *contents) trim() {
+	if len(c.segments) == 0 {
+		return
+	}
+	if last := &c.segments[len(c.segments)-1]; cap(*last)-len(*last) > len(*last)/8+64 {
+		*last = slices.Clone(*last)
+	}
+}
+
 func (w *Writer) spill(c *contents, data []byte) (err error) {
 	if w.file == nil {
 		if w.file, err = w.store.openSpill(c.file); err != nil {
@@ -134,6 +145,7 @@ func (w *Writer) Finalize() error {
 		return errReplaced
 	}
 	r.writer, r.finalized = nil, true
+	r.contents.trim()
 	return nil
 }
 
