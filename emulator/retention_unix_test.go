@@ -5,6 +5,7 @@ package emulator_test
 import (
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,7 +55,7 @@ func (k keeper) run(user string) (mapreduce.Status, error) {
 	return result.Status, err
 }
 
-func (k keeper) runAndAggregate(user string) {
+func (k keeper) runAndAggregate(user string) mapreduce.Status {
 	status, err := k.run(user)
 	require.NoError(k.t, err)
 	rm, err := yarn.NewClient(k.Conf())
@@ -64,7 +65,8 @@ func (k keeper) runAndAggregate(user string) {
 	require.Eventually(k.t, func() bool {
 		report, err := rm.Report(k.t.Context(), submissions[len(submissions)-1].ID)
 		return err == nil && report.LogStatus == yarn.LogsSucceeded
-	}, time.Minute, time.Millisecond, status.ID)
+	}, time.Minute, time.Millisecond)
+	return status
 }
 
 // owners lists the owner of each match.
@@ -79,7 +81,8 @@ func (k keeper) owners(pattern string) (users []string) {
 const (
 	logBuckets     = "/tmp/logs/*/bucket-logs-tfile/*"
 	stagingFolders = "/tmp/hadoop-yarn/staging/*/.staging/*"
-	savedConfs     = "/tmp/hadoop-yarn/staging/history/done_intermediate/*/*"
+	histories      = "/tmp/hadoop-yarn/staging/history/done_intermediate/*/*"
+	savedConfs     = histories + "_conf.xml"
 )
 
 func TestOnlyTheLatestApplicationsAreKept(t *testing.T) {
@@ -87,8 +90,12 @@ func TestOnlyTheLatestApplicationsAreKept(t *testing.T) {
 		"yarn.resourcemanager.max-completed-applications": "1", "mapreduce.jobhistory.joblist.cache.size": "1", "bobbin.hdfs.kept-applications": "2",
 	})
 	for _, user := range []string{"ann", "bob", "eve"} {
-		k.runAndAggregate(user)
+		ofRealMaster := strings.TrimSuffix(k.runAndAggregate(user).JobFile, "_conf.xml") + "-1-" + user + ".jhist"
+		path, err := fs.ParsePath(ofRealMaster)
+		require.NoError(t, err)
+		require.NoError(t, k.files.WriteFile(t.Context(), path, nil, fs.CreateOptions{}))
 	}
+	assert.Len(t, k.owners(histories+".jhist"), 2)
 	require.Len(t, k.Submissions(), 1)
 	assert.Equal(t, "eve", k.Submissions()[0].User)
 	assert.Equal(t, []string{"eve"}, k.owners(savedConfs))

@@ -1,5 +1,5 @@
-// Package janitor removes from HDFS what applications leave there when they end: aggregated logs, and staging folders
-// that nobody cleaned. Hadoop keeps both for ever by default, but has them on disks that someone looks after.
+// Package janitor removes from HDFS what applications leave there when they end: aggregated logs, history files, and
+// staging folders that nobody cleaned. Hadoop keeps most of that for ever, but on disks that someone looks after.
 package janitor
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/bobbin/bobbin/emulator/internal/clock"
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/emulator/internal/hdfs"
+	"github.com/bobbin/bobbin/emulator/internal/mrjob"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/internal/logformat"
 )
@@ -40,14 +41,21 @@ type leftovers struct {
 	ended   time.Time
 	logs    string // empty if they are not in HDFS
 	staging []string
+	history string // how the paths of its history files start; empty if it has none in HDFS
 }
 
-// New reads the limits.
+// New reads the limits. By default no application loses its files while the ResourceManager or the history knows it.
 func New(e *env.Env, files *hdfs.HDFS) (*Janitor, error) {
 	r := e.Conf.Reader()
+	known := defaultLimit
+	for _, key := range []string{"yarn.resourcemanager.max-completed-applications", "mapreduce.jobhistory.joblist.cache.size"} {
+		if e.Conf.IsSet(key) {
+			known = max(known, r.Int(key, 0))
+		}
+	}
 	j := &Janitor{
 		env: e, hdfs: files,
-		limit:  r.Int(limitKey, max(defaultLimit, r.Int("yarn.resourcemanager.max-completed-applications", 0))),
+		limit:  r.Int(limitKey, known),
 		logAge: r.DurationIn("yarn.log-aggregation.retain-seconds", time.Second, -1),
 	}
 	if j.limit <= 0 {
@@ -60,9 +68,10 @@ func New(e *env.Env, files *hdfs.HDFS) (*Janitor, error) {
 func (j *Janitor) Ended(app env.Submission) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.ended = append(j.ended, leftovers{j.env.Clock.Now(), j.logFolder(app), stagingFolders(app)})
+	j.ended = append(j.ended, leftovers{j.env.Clock.Now(), j.logFolder(app), stagingFolders(app), j.historyFiles(app)})
 	if len(j.ended) > j.limit {
 		j.removeLogs(j.ended[0].logs)
+		j.removeHistory(j.ended[0].history)
 		for _, dir := range j.ended[0].staging {
 			j.remove(dir)
 		}
@@ -112,10 +121,18 @@ func (j *Janitor) logFolder(app env.Submission) string {
 	return root.Join(folders...).Path
 }
 
+func (j *Janitor) historyFiles(app env.Submission) string {
+	root, err := fs.ParsePath(j.env.Conf.Get("mapreduce.jobhistory.intermediate-done-dir"))
+	if err != nil || root.Scheme == "file" || app.Type != "MAPREDUCE" {
+		return ""
+	}
+	return root.Join(app.User, mrjob.ID(app.ID).String()).Path
+}
+
 // stagingFolders takes only those that MapReduce, Flink and Spark would have removed themselves, by their exact names.
 func stagingFolders(app env.Submission) (folders []string) {
 	id := app.ID.String()
-	names := []string{"/.staging/" + strings.Replace(id, "application", "job", 1), "/.flink/" + id, "/.sparkStaging/" + id}
+	names := []string{"/.staging/" + mrjob.ID(app.ID).String(), "/.flink/" + id, "/.sparkStaging/" + id}
 	for _, resource := range app.Master.Resources {
 		for _, name := range names {
 			if above, _, found := strings.Cut(resource.URL.Path, name+"/"); found && !slices.Contains(folders, above+name) {
@@ -130,6 +147,23 @@ func (j *Janitor) removeLogs(dir string) {
 	if dir != "" {
 		j.remove(dir)
 		_, _ = j.hdfs.Namespace.Delete(j.hdfs.User(j.env.User), path.Dir(dir), false) // its bucket, unless that holds more
+	}
+}
+
+// removeHistory takes JOB-….jhist, JOB.summary and JOB_conf.xml.
+func (j *Janitor) removeHistory(start string) {
+	dir, job := path.Split(start)
+	if dir == "" {
+		return
+	}
+	j.remove(start + ".summary")
+	j.remove(start + "_conf.xml")
+	if page, _ := j.hdfs.Namespace.List(j.hdfs.User(j.env.User), dir, job+"-", false); page != nil {
+		for _, entry := range page.Entries {
+			if strings.HasPrefix(entry.Name, job+"-") {
+				j.remove(dir + entry.Name)
+			}
+		}
 	}
 }
 
