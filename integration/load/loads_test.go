@@ -65,14 +65,19 @@ func share(t testing.TB, c *emulator.Cluster, users, count int, work func(user, 
 	require.NoError(t, group.Wait())
 }
 
-// runJob has a process copy a line that no other job has, checks the output, and removes it and the input.
+// runJob has a map copy a line that no other job has, checks the output, and removes it and the input. Every tenth map
+// is a process.
 func (u user) runJob(ctx context.Context, n int) error {
 	dir, line := fs.Path{Path: "/jobs/" + strconv.Itoa(n)}, fmt.Sprintf("job\t%d\n", n)
+	mapper, want := "cat", line
+	if n%10 != 0 {
+		mapper, want = "org.apache.hadoop.mapred.lib.IdentityMapper", "0\t"+line
+	}
 	if err := u.files.WriteFile(ctx, dir.Join("in"), []byte(line), fs.CreateOptions{}); err != nil {
 		return err
 	}
 	result, err := u.jobs.Run(ctx, &mapreduce.Job{
-		Input: []string{dir.Join("in").Path}, Output: dir.Join("out").Path, Code: mapreduce.Streaming{Mapper: "cat"},
+		Input: []string{dir.Join("in").Path}, Output: dir.Join("out").Path, Code: mapreduce.Streaming{Mapper: mapper},
 		Settings: map[string]string{"mapreduce.job.maps": "1", "mapreduce.job.reduces": "0"},
 	})
 	if err != nil {
@@ -81,7 +86,7 @@ func (u user) runJob(ctx context.Context, n int) error {
 	if records := result.Counters.MapInputRecords(); records != 1 {
 		return fmt.Errorf("job %d counted %d records", n, records)
 	}
-	return errors.Join(u.expect(ctx, dir.Join("out", "part-00000"), line), u.files.Delete(ctx, dir, true))
+	return errors.Join(u.expect(ctx, dir.Join("out", "part-00000"), want), u.files.Delete(ctx, dir, true))
 }
 
 func (u user) expect(ctx context.Context, path fs.Path, want string) error {
@@ -98,7 +103,7 @@ func start(t testing.TB, settings map[string]string) *emulator.Cluster {
 	return c
 }
 
-// manyClusters runs a job on each cluster while all are alive.
+// manyClusters runs a job with a process on each cluster while all are alive.
 func manyClusters(t testing.TB, count int) {
 	var all []*emulator.Cluster
 	for range count {
@@ -107,7 +112,7 @@ func manyClusters(t testing.TB, count int) {
 	group, ctx := errgroup.WithContext(t.Context())
 	group.SetLimit(16)
 	for n, c := range all {
-		group.Go(func() error { return asUser(c, func(u user) error { return u.runJob(ctx, n) }) })
+		group.Go(func() error { return asUser(c, func(u user) error { return u.runJob(ctx, 10*n) }) })
 	}
 	require.NoError(t, group.Wait())
 	for _, c := range all {
