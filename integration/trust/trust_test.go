@@ -5,6 +5,8 @@ package trust
 
 import (
 	"bufio"
+	"log/slog"
+	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -38,6 +40,26 @@ func TestAnotherOSUserIsRefused(t *testing.T) {
 	assert.NotZero(t, refused.Status)
 	assert.Regexp(t, "Empty reply|reset by peer", refused.Stderr)
 	assert.Contains(t, asNobody(t, "ls", cluster.ConfDir).Stderr, "Permission denied")
+}
+
+func TestAnotherOSUserIsRefusedOnEachPort(t *testing.T) {
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	defer log.Close()
+	site := emulator.StartT(t, emulator.Config{Log: slog.New(slog.NewTextHandler(log, nil))}).Conf()
+
+	for _, key := range []string{
+		"dfs.namenode.rpc-address", "dfs.namenode.http-address", "dfs.datanode.address", "dfs.datanode.http.address",
+		"yarn.resourcemanager.address", "yarn.resourcemanager.scheduler.address", "yarn.nodemanager.webapp.address",
+		"mapreduce.jobhistory.address",
+	} {
+		_, port, err := net.SplitHostPort(site.Get(key))
+		require.NoError(t, err, key)
+		assert.Regexp(t, "Empty reply|reset by peer", asNobody(t, "curl", "-sS", "--noproxy", "*", site.Get(key)).Stderr, key)
+		logged, err := os.ReadFile(log.Name())
+		require.NoError(t, err)
+		assert.Regexp(t, "port="+port+" .*it comes from OS user", string(logged), key)
+	}
 }
 
 func TestTheNextEmulatorRemovesTheFilesOfAKilledOne(t *testing.T) {
