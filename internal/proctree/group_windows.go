@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"syscall"
+	"unicode/utf16"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -12,10 +13,16 @@ import (
 // killedStatus is what a Unix shell reports for SIGKILL.
 const killedStatus = 137
 
+// maxDir leaves room for a backslash and a NUL. Enabling long paths does not lift it.
+const maxDir = windows.MAX_PATH - 2
+
 // group is a job object, which Windows ends when its last handle closes.
 type group struct{ job windows.Handle }
 
 func startGroup(cmd *exec.Cmd) (*group, error) {
+	if len(utf16.Encode([]rune(cmd.Dir))) > maxDir { // Windows would only say that the name is invalid
+		return nil, fmt.Errorf("Windows starts no program in a folder whose path has over %d characters: %s", maxDir, cmd.Dir)
+	}
 	g, err := newGroup()
 	if err != nil {
 		return nil, fmt.Errorf("make a job object for %s: %w", cmd.Path, err)

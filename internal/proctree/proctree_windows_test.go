@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,4 +46,12 @@ func TestKillEndsAGrandchild(t *testing.T) {
 	assert.Empty(t, string(rest))
 	require.Error(t, tree.Wait())
 	assert.Equal(t, killedStatus, ExitCode(cmd.ProcessState))
+}
+
+func TestAFolderTooDeepToStartInIsNamed(t *testing.T) {
+	cmd := exec.Command("cmd", "/c", "exit")
+	cmd.Dir = filepath.Join(t.TempDir(), strings.Repeat("a", 250))
+	require.NoError(t, os.Mkdir(cmd.Dir, 0o700))
+	_, err := Start(t.Context(), cmd)
+	assert.ErrorContains(t, err, "over 258 characters: "+cmd.Dir)
 }

@@ -103,6 +103,12 @@ func TestTasksGetTheirContainersEnvironmentAndLogs(t *testing.T) {
 	assert.Regexp(t, `^==> attempt_\d+_0001_m_000000_0 <==\nnote of map\n$`, logs.String())
 }
 
+func TestTasksStartBelowALongTemporaryFolder(t *testing.T) {
+	f := start(t, emulator.Config{TempDir: t.TempDir()}, mapreduce.Streaming{Mapper: "cat"})
+	_, err := f.client.Run(t.Context(), f.job)
+	assert.NoError(t, err)
+}
+
 func TestClientsEndAttemptsAndJobs(t *testing.T) {
 	code, pass := gate(t)
 	f := start(t, emulator.Config{Settings: map[string]string{"mapreduce.cluster.acls.enabled": "true"}}, code)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -91,8 +90,12 @@ func (r *run) runJob(ctx context.Context, maximum yarn.Resource) mapreduce.Resul
 	if reason := r.tooLarge(maximum); reason != "" {
 		return endedAs(mapreduce.JobKilled, reason)
 	}
+	tempDir, err := r.tasksDir()
+	if err != nil {
+		return endedAs(mapreduce.JobFailed, err.Error())
+	}
 	result, err := localrunner.Run(ctx, r.conf, r.splits, localrunner.Options{
-		FS: r.files, JobID: r.id, TempDir: filepath.Join(r.launched.WorkDir, "tmp"), Cluster: true,
+		FS: r.files, JobID: r.id, TempDir: tempDir, Cluster: true,
 		TaskEnv:      func(kind mapreduce.TaskType) []string { return r.tasks[kindOf(kind)].environment },
 		StartAttempt: r.startAttempt, OnTask: r.noteAttempt, OnProgress: r.noteProgress,
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -123,4 +124,12 @@ func forThisMachine(environment []string) []string {
 		}
 	}
 	return environment
+}
+
+// tasksDir holds the tasks' folders. Windows starts no program in a folder as deep as one below the master's container.
+func (r *run) tasksDir() (string, error) {
+	if runtime.GOOS == "windows" {
+		return r.master.env.Scratch.Dir("tasks")
+	}
+	return filepath.Join(r.launched.WorkDir, "tmp"), nil
 }
