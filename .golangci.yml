@@ -6,8 +6,6 @@ linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nolintlint, unconvert]
   settings:
-    errcheck:
-      exclude-functions: [github.com/bobbin/bobbin/internal/folder.Remove] # as os.RemoveAll
     staticcheck:
       # Error texts repeat Hadoop's, capitals and full stops included.
       checks: [all, -ST1005]

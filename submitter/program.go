@@ -15,7 +15,6 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
-	"github.com/bobbin/bobbin/internal/folder"
 )
 
 const (
@@ -48,7 +47,7 @@ func (s *submission) shipProgram(ctx context.Context) (cleanUp func(), err error
 		if err != nil {
 			return cleanUp, err
 		}
-		linux, cleanUp = filepath.Join(dir, mapreduce.TaskProgram), func() { _ = folder.Remove(dir) }
+		linux, cleanUp = filepath.Join(dir, mapreduce.TaskProgram), func() { _ = os.RemoveAll(dir) }
 		if err := s.buildForLinux(ctx, cmp.Or(nodeArch, "amd64"), linux); err != nil {
 			return cleanUp, err
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/djherbis/atime"
 
 	"github.com/bobbin/bobbin/internal/exception"
-	"github.com/bobbin/bobbin/internal/folder"
 )
 
 // localDisk is the file: scheme. It writes no .crc files, but hides those of Hadoop's ChecksumFileSystem and removes
@@ -203,7 +202,7 @@ func (d *localDisk) rename(_ context.Context, from, to Path, overwrite bool) err
 func (d *localDisk) delete(_ context.Context, p Path, recursive bool) error {
 	remove := os.Remove
 	if recursive {
-		remove = folder.Remove
+		remove = os.RemoveAll
 	}
 	switch err := remove(p.OSPath()); {
 	case err == nil || isMissing(err):

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/hadoop/fs"
-	"github.com/bobbin/bobbin/internal/folder"
 )
 
 // Output takes what a program's main prints on this machine. A nil writer discards it. The two are written concurrently.
@@ -24,7 +23,7 @@ func (c *Client) Info(ctx context.Context, job Job, output Output) error {
 	if err != nil {
 		return err
 	}
-	defer folder.Remove(java.dir)
+	defer os.RemoveAll(java.dir)
 	cmd := java.command(ctx, []string{"info"}, job)
 	cmd.Stdout, cmd.Stderr = output.Stdout, output.Stderr
 	return programError(cmd.Run())
@@ -88,7 +87,7 @@ func (l *localFlink) makeDir() (err error) {
 	// The command line prints every failure itself, and would log it a second time.
 	err = l.write(map[string][]byte{name: config, "log4j2.properties": []byte("rootLogger.level = OFF\n")})
 	if err != nil {
-		_ = folder.Remove(l.dir)
+		_ = os.RemoveAll(l.dir)
 	}
 	return err
 }

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/doctor"
-	"github.com/bobbin/bobbin/internal/folder"
 )
 
 //go:generate perjob/build
@@ -34,7 +33,7 @@ func (c *Client) RunPerJob(ctx context.Context, job Job, output Output) ([]*Clus
 	if err != nil {
 		return nil, err
 	}
-	defer folder.Remove(java.dir)
+	defer os.RemoveAll(java.dir)
 	if java.version != d.version {
 		return nil, fmt.Errorf("Flink is %s on this machine, but %s in %s", java.version, d.version, d.dist.source.Path)
 	}

@@ -64,7 +64,7 @@ func (f *Folder) create() error {
 	}
 	lock, err := claim(filepath.Join(root, lockName))
 	if err != nil {
-		return errors.Join(err, folder.Remove(root))
+		return errors.Join(err, os.RemoveAll(root))
 	}
 	f.root, f.lock = root, lock
 	return nil
