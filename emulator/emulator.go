@@ -45,7 +45,7 @@ func Start(ctx context.Context, config Config) (*Cluster, error) {
 		Conf:       c.Conf(),
 		Site:       c.Conf,
 		User:       conf.User(),
-		Groups:     func(user string) []string { return c.hdfs.User(user).Groups },
+		Groups:     func(user string) []string { return c.hdfs.User(user).Groups() },
 		SharedDisk: config.SharedDisk,
 		Clock:      &clock.Clock{},
 		Faults:     &fault.Set{},

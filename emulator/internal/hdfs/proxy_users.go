@@ -12,7 +12,7 @@ func (h *HDFS) MayImpersonate(realUser, user, address string) bool {
 		return slices.ContainsFunc(settings.Strings("hadoop.proxyuser."+realUser+"."+list), func(item string) bool { return item == "*" || fits(item) })
 	}
 	isUser := func(name string) bool { return name == user }
-	isGroup := func(group string) bool { return slices.Contains(h.User(user).Groups, group) }
+	isGroup := func(group string) bool { return slices.Contains(h.User(user).Groups(), group) }
 	isHost := func(host string) bool {
 		ip, _ := netip.ParseAddr(address)
 		network, _ := netip.ParsePrefix(host)

@@ -42,10 +42,12 @@ func (u *users) find(name string) *namespace.User {
 	if found := u.known[name]; found != nil {
 		return found
 	}
-	groups, static := u.static[name]
-	if !static {
-		groups = systemGroups(name)
-	}
+	groups := sync.OnceValue(func() []string { // the superuser needs none, and asking the system loads its libraries
+		if groups, static := u.static[name]; static {
+			return groups
+		}
+		return systemGroups(name)
+	})
 	if len(u.known) >= maxKnownUsers {
 		clear(u.known)
 	}

@@ -35,7 +35,7 @@ type fixture struct {
 }
 
 func newFixture() *fixture {
-	f := &fixture{time: time.Unix(1e9, 0), replicas: lengths{}, admin: &User{Name: "admin"}}
+	f := &fixture{time: time.Unix(1e9, 0), replicas: lengths{}, admin: member("admin")}
 	f.Namespace = New(Config{
 		Now: func() time.Time { return f.time }, Replicas: f.replicas, Superuser: "admin", Supergroup: "admins", Permissions: true,
 		SoftLease: time.Minute, HardLease: time.Hour, MaxBlocksPerFile: 100, MaxReplication: 5, MaxDirectoryItems: 1 << 20, PageSize: 1000,
@@ -60,6 +60,10 @@ func (f *fixture) isOpen(t *testing.T, path string) bool {
 	status, err := f.File(f.admin, path)
 	require.NoError(t, err)
 	return status.Locations.Open
+}
+
+func member(name string, groups ...string) *User {
+	return &User{Name: name, Groups: func() []string { return groups }}
 }
 
 func TestSoftLimitLetsAnotherClientTakeOver(t *testing.T) {
@@ -129,9 +133,9 @@ func TestGroupsDecideAccess(t *testing.T) {
 	f := newFixture()
 	require.NoError(t, f.Mkdirs(f.admin, "/team", Modes{0o770, 0o770}, true))
 	require.NoError(t, f.SetOwner(f.admin, "/team", "", "staff"))
-	assert.NoError(t, f.CheckAccess(&User{Name: "ann", Groups: []string{"staff"}}, "/team", All))
-	assert.NoError(t, f.CheckAccess(&User{Name: "eve", Groups: []string{"admins"}}, "/team", All))
-	assert.True(t, exception.AccessControl.Matches(f.CheckAccess(&User{Name: "bob"}, "/team", Read)))
+	assert.NoError(t, f.CheckAccess(member("ann", "staff"), "/team", All))
+	assert.NoError(t, f.CheckAccess(member("eve", "admins"), "/team", All))
+	assert.True(t, exception.AccessControl.Matches(f.CheckAccess(member("bob"), "/team", Read)))
 }
 
 func TestBooksBalanceAfterRandomChanges(t *testing.T) {

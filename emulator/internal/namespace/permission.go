@@ -10,10 +10,10 @@ import (
 // User is who makes a call.
 type User struct {
 	Name   string
-	Groups []string
+	Groups func() []string
 }
 
-func (u *User) in(group string) bool { return slices.Contains(u.Groups, group) }
+func (u *User) in(group string) bool { return slices.Contains(u.Groups(), group) }
 
 // Access is a set of the three permission bits.
 type Access uint8
