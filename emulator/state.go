@@ -1,16 +1,16 @@
 package emulator
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	iofs "io/fs"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
+	"github.com/bobbin/bobbin/emulator/internal/namespace"
 	"github.com/bobbin/bobbin/hadoop/fs"
 )
 
@@ -46,7 +46,7 @@ func (c *Cluster) prepare(ctx context.Context) error {
 	return c.injectConfigured()
 }
 
-// load copies Config.Load to the root of HDFS.
+// load copies Config.Load to the root of HDFS, as a client would but without its round trips.
 func (c *Cluster) load(ctx context.Context) error {
 	if c.config.Load == "" {
 		return nil
@@ -56,16 +56,27 @@ func (c *Cluster) load(ctx context.Context) error {
 		return err
 	}
 	defer files.Close()
-	local := os.DirFS(c.config.Load)
+	modes := func(wanted fs.Permission) namespace.Modes {
+		mode := namespace.Mode(wanted &^ files.Umask())
+		return namespace.Modes{Masked: mode, Unmasked: mode}
+	}
+	spec := namespace.NewFile{Modes: modes(0o666), Replication: c.hdfs.Defaults.Replication, BlockSize: c.hdfs.Defaults.BlockSize}
+	local, owner := os.DirFS(c.config.Load), c.hdfs.User(c.env.User)
 	err = iofs.WalkDir(local, ".", func(name string, entry iofs.DirEntry, err error) error {
-		target := fs.Path{Path: "/" + name}
-		switch {
+		switch err = cmp.Or(err, context.Cause(ctx)); {
 		case err != nil || name == ".":
 			return err
 		case entry.IsDir():
-			return files.Mkdirs(ctx, target, 0o755)
+			return c.hdfs.Namespace.Mkdirs(owner, "/"+name, modes(0o755), true)
 		}
-		return loadFile(ctx, local, name, files, target)
+		from, err := openRegular(local, name)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		defer context.AfterFunc(ctx, func() { _ = from.Close() })()
+		err = c.hdfs.Upload(owner, "/"+name, spec, from)
+		return cmp.Or(context.Cause(ctx), err)
 	})
 	if err != nil {
 		return fmt.Errorf("load %s: %w", c.config.Load, err)
@@ -73,21 +84,11 @@ func (c *Cluster) load(ctx context.Context) error {
 	return nil
 }
 
-func loadFile(ctx context.Context, local iofs.FS, name string, files *fs.Client, target fs.Path) error {
+func openRegular(local iofs.FS, name string) (iofs.File, error) {
 	if info, err := iofs.Stat(local, name); err != nil {
-		return err
+		return nil, err
 	} else if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file or a link to one", name)
+		return nil, fmt.Errorf("%s is not a regular file or a link to one", name)
 	}
-	from, err := local.Open(name)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	to, err := files.Create(ctx, target, fs.CreateOptions{})
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
+	return local.Open(name)
 }

@@ -136,6 +136,9 @@ func rootOf(p Path) Path {
 // User is the user that the client acts as.
 func (c *Client) User() string { return c.user }
 
+// Umask is what the client takes from the permissions of new files and folders.
+func (c *Client) Umask() Permission { return c.umask }
+
 // Home is the user's home folder on the default file system.
 func (c *Client) Home() Path { return c.homeOn(c.defaultFS) }
 
