@@ -29,6 +29,7 @@ const (
 type shipment struct {
 	jar   *fs.Status
 	items []*item
+	named map[string]*item
 }
 
 // item is an entry of the distributed cache.
@@ -54,7 +55,7 @@ func (i *item) name() string {
 
 // findShipment looks up all that the job's configuration says to ship.
 func (s *submission) findShipment(ctx context.Context) (*shipment, error) {
-	found := &shipment{}
+	found := &shipment{named: map[string]*item{}}
 	for _, list := range []struct {
 		key string
 		item
@@ -126,10 +127,7 @@ func isJar(name string) bool { return strings.HasSuffix(strings.ToLower(name), "
 
 // add refuses two files under one name, where Hadoop would silently drop one of them.
 func (m *shipment) add(entry item) error {
-	for _, other := range m.items {
-		if other.name() != entry.name() {
-			continue
-		}
+	if other := m.named[entry.name()]; other != nil {
 		if other.Path != entry.Path || other.kind != entry.kind {
 			return exception.IllegalArgument.Errorf("%s and %s would both be called %s in the task's folder; rename one with #NAME",
 				other.Path, entry.Path, entry.name())
@@ -137,7 +135,7 @@ func (m *shipment) add(entry item) error {
 		other.onClassPath = other.onClassPath || entry.onClassPath
 		return nil
 	}
-	m.items = append(m.items, &entry)
+	m.items, m.named[entry.name()] = append(m.items, &entry), &entry
 	return nil
 }
 

@@ -4,13 +4,22 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/submitter/internal/staging"
 )
+
+// publicity is all that decides whether a file is public, so files that share it need one look at their folders.
+type publicity struct {
+	folder     fs.Path
+	permission fs.Permission
+	encrypted  bool
+}
 
 // upload copies the shipment into the staging folder and points it at the copies. What is on that file system already
 // stays where it is.
@@ -20,12 +29,21 @@ func (s *submission) upload(ctx context.Context, m *shipment, replication int) e
 		return err
 	}
 	uploads, uploading := errgroup.WithContext(ctx)
+	verdicts := map[publicity]func() (bool, error){}
 	for _, entry := range m.items {
-		uploads.Go(func() (err error) {
-			if targets[entry] == "" {
-				entry.public, err = staging.IsPublic(uploading, s.files, entry.status)
-				return err
+		if targets[entry] == "" {
+			like := publicity{entry.status.Path.Parent(), entry.status.Permission, entry.status.Encrypted}
+			if verdicts[like] == nil {
+				verdicts[like] = sync.OnceValues(func() (bool, error) { return staging.IsPublic(uploading, s.files, entry.status) })
 			}
+			isPublic := verdicts[like]
+			uploads.Go(func() (err error) {
+				entry.public, err = isPublic()
+				return err
+			})
+			continue
+		}
+		uploads.Go(func() (err error) {
 			entry.status, err = s.folder.Upload(uploading, targets[entry], entry.status, replication)
 			entry.Path = entry.status.Path
 			return err
