@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/overlap"
 )
 
 // Glob describes the files and folders that a pattern matches, in the order of their paths. A pattern has *, ?, [a-c],
@@ -50,9 +51,16 @@ func (c *Client) globOne(ctx context.Context, pattern Path) (matches []Status, w
 		}
 		last := i == len(parts)-1
 		wildcard = wildcard || name.wildcard != nil
+		if name.wildcard == nil && !last {
+			for i, folder := range matches {
+				matches[i] = Status{Path: folder.Path.Join(name.literal)}
+			}
+			continue
+		}
 		var next []Status
-		for _, folder := range matches {
-			found, err := c.globStep(ctx, folder.Path, name, last)
+		for found, err := range overlap.Map(matches, func(folder Status) ([]Status, error) {
+			return c.globStep(ctx, folder.Path, name, last)
+		}) {
 			if err != nil && !errors.Is(err, os.ErrNotExist) {
 				return nil, false, err
 			}
@@ -64,19 +72,16 @@ func (c *Client) globOne(ctx context.Context, pattern Path) (matches []Status, w
 }
 
 func (c *Client) globStep(ctx context.Context, folder Path, name namePattern, last bool) ([]Status, error) {
-	switch {
-	case name.wildcard != nil:
-		entries, err := c.List(ctx, folder)
-		return slices.DeleteFunc(entries, func(entry Status) bool {
-			listedItself := entry.Path.Path == folder.Path
-			return listedItself || !last && !entry.IsDir || !name.wildcard.MatchString(entry.Path.Name())
-		}), err
-	case last:
+	if name.wildcard == nil {
 		status, err := c.Stat(ctx, folder.Join(name.literal))
 		if err != nil {
 			return nil, err
 		}
 		return []Status{status}, nil
 	}
-	return []Status{{Path: folder.Join(name.literal)}}, nil
+	entries, err := c.List(ctx, folder)
+	return slices.DeleteFunc(entries, func(entry Status) bool {
+		listedItself := entry.Path.Path == folder.Path
+		return listedItself || !last && !entry.IsDir || !name.wildcard.MatchString(entry.Path.Name())
+	}), err
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/internal/exception"
+	"github.com/bobbin/bobbin/internal/overlap"
 )
 
 const (
@@ -62,27 +64,37 @@ func listInput(ctx context.Context, files *fs.Client, patterns []fs.Path, recurs
 	}
 	var found []fs.Status
 	var problems []string
-	for _, pattern := range patterns {
-		matches, err := files.Glob(ctx, pattern)
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
+	for listed, err := range overlap.Map(patterns, func(pattern fs.Path) ([]fs.Status, error) {
+		return listMatches(ctx, files, pattern, recursive)
+	}) {
+		if invalidInput.Matches(err) {
+			problems = append(problems, exception.From(err).Message)
+		} else if err != nil {
 			return nil, err
 		}
-		visible := 0
-		for _, match := range matches {
-			if hidden(match) {
-				continue
-			}
-			visible++
-			if found, err = appendLocated(ctx, files, found, match.Path, recursive); err != nil {
-				return nil, err
-			}
-		}
-		if visible == 0 {
-			problems = append(problems, noInput(pattern))
-		}
+		found = append(found, listed...)
 	}
 	if problems != nil {
 		return nil, invalidInput.Errorf("%s", strings.Join(problems, "\n"))
+	}
+	return found, nil
+}
+
+func listMatches(ctx context.Context, files *fs.Client, pattern fs.Path, recursive bool) (found []fs.Status, err error) {
+	matches, err := files.Glob(ctx, pattern)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	if matches = slices.DeleteFunc(matches, hidden); len(matches) == 0 {
+		return nil, invalidInput.Errorf("%s", noInput(pattern))
+	}
+	for listed, err := range overlap.Map(matches, func(match fs.Status) ([]fs.Status, error) {
+		return appendLocated(ctx, files, nil, match.Path, recursive)
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, listed...)
 	}
 	return found, nil
 }

@@ -155,7 +155,7 @@ func (c *copier) copyFolder(source, target item) error {
 	if c.removeSource && isLink(source) { // only the link goes, not what it leads to
 		below = &copier{shell: c.shell, preserve: c.preserve}
 	}
-	c.eachItem(entries, func(entry item) error {
+	c.eachIn(c.boundFor(target, entries), func(entry item) error {
 		child, err := c.child(target, entry.Path.Name())
 		if err != nil {
 			return err

@@ -3,7 +3,9 @@ package fscmd
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
+	"slices"
 )
 
 // cutDestination takes the last argument, or the working directory if there is only a source.
@@ -42,7 +44,7 @@ func (s *shell) eachTarget(sources []item, destination item, visit func(source, 
 			return err
 		}
 	}
-	s.eachItem(sources, existing(func(source item) error {
+	s.eachIn(s.boundFor(destination, sources), existing(func(source item) error {
 		target, err := s.targetOf(source.Path.Name(), destination)
 		switch {
 		case err != nil:
@@ -55,6 +57,14 @@ func (s *shell) eachTarget(sources []item, destination item, visit func(source, 
 		return fmt.Errorf("`%s' to `%s': is a subdirectory of itself", source.shown, target.shown)
 	}))
 	return nil
+}
+
+// boundFor yields sources, and reads ahead where writing to the destination cannot change them.
+func (s *shell) boundFor(destination item, sources []item) iter.Seq[item] {
+	if destination.Path.IsLocal() {
+		return s.withData(sources)
+	}
+	return slices.Values(sources)
 }
 
 func (s *shell) targetOf(name string, destination item) (item, error) {

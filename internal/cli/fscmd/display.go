@@ -25,7 +25,7 @@ const (
 // reading visits a file while it is open.
 func (s *shell) reading(visit func(item, fs.File) error) func(item) error {
 	return fileOnly(func(it item) error {
-		file, err := s.files.Open(s.ctx, it.Path)
+		file, err := s.open(it)
 		if err != nil {
 			return err
 		}
@@ -34,14 +34,20 @@ func (s *shell) reading(visit func(item, fs.File) error) func(item) error {
 	})
 }
 
+// eachOpen visits the files that the arguments match.
+func (s *shell) eachOpen(args []string, visit func(item, fs.File) error) error {
+	s.eachIn(s.withData(s.expandAll(args)), existing(s.reading(visit)))
+	return nil
+}
+
 // printFrom avoids bufio's ReadFrom, which would keep one file's failure as a failure of the output.
 func (s *shell) printFrom(r io.Reader) (int64, error) { return io.Copy(struct{ io.Writer }{s.out}, r) }
 
 func (s *shell) cat(args []string) error {
-	return s.each(args, s.reading(func(_ item, file fs.File) error {
+	return s.eachOpen(args, func(_ item, file fs.File) error {
 		_, err := s.printFrom(file)
 		return err
-	}))
+	})
 }
 
 func (s *shell) head(args []string) error {
@@ -84,12 +90,12 @@ func (s *shell) tail(args []string) error {
 }
 
 func (s *shell) text(args []string) error {
-	return s.each(args, s.reading(func(it item, file fs.File) error {
+	return s.eachOpen(args, func(it item, file fs.File) error {
 		if err := s.printText(it, file); err != nil {
 			return fmt.Errorf("`%s': %w", it.shown, err)
 		}
 		return nil
-	}))
+	})
 }
 
 // printText knows gzip and SequenceFiles by their first bytes, and other compression by the name.
@@ -142,14 +148,18 @@ func (s *shell) printWritable(kind record.Type, serialized []byte, end byte) err
 }
 
 func (s *shell) checksum(args []string) error {
-	return s.each(args, fileOnly(func(it item) error {
-		sum, text := fs.Checksum{Algorithm: "NONE"}, "NONE"
+	askEach(s, s.expandAll(args), func(it item) (fs.Checksum, error) {
+		switch {
+		case it.IsDir:
+			return fs.Checksum{}, it.fail(isDirectory)
+		case it.Path.IsLocal():
+			return fs.Checksum{Algorithm: "NONE"}, nil
+		}
+		return s.files.Checksum(s.ctx, it.Path)
+	}, func(it item, sum fs.Checksum) {
+		text := sum.Algorithm
 		if !it.Path.IsLocal() {
-			var err error
-			if sum, err = s.files.Checksum(s.ctx, it.Path); err != nil {
-				return err
-			}
-			text = sum.Algorithm + "\t" + sum.Hex
+			text += "\t" + sum.Hex
 		}
 		if s.options.has("v") {
 			text += fmt.Sprint("\tBlockSize=", it.BlockSize)
@@ -158,6 +168,6 @@ func (s *shell) checksum(args []string) error {
 			Path fs.Path `json:"path"`
 			fs.Checksum
 		}{it.Path, sum}, "%s\t%s\n", it.shown, text)
-		return nil
-	}))
+	})
+	return nil
 }

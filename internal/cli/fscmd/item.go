@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bobbin/bobbin/hadoop/fs"
+	"github.com/bobbin/bobbin/internal/overlap"
 )
 
 // The reasons that Hadoop's PathIOExceptions give.
@@ -24,8 +25,9 @@ const (
 // item is a path in the form that the user gave it, like Hadoop's PathData. Only Path is set unless it exists.
 type item struct {
 	fs.Status
-	shown  string
-	exists bool
+	shown   string
+	exists  bool
+	fetched *fetched
 }
 
 func (it item) fail(reason string) error { return fmt.Errorf("`%s': %s", it.shown, reason) }
@@ -57,7 +59,7 @@ func (s *shell) lookUp(p fs.Path, shown string) (item, error) {
 	if errors.Is(err, os.ErrNotExist) {
 		return item{Status: fs.Status{Path: s.files.Qualify(p)}, shown: shown}, nil
 	}
-	return item{status, shown, err == nil}, err
+	return item{Status: status, shown: shown, exists: err == nil}, err
 }
 
 // literal is an argument that is no pattern.
@@ -95,17 +97,22 @@ func (s *shell) expand(arg string) ([]item, error) {
 	}
 	items := make([]item, len(matches))
 	for i, match := range matches {
-		items[i] = item{match, s.spell(match.Path, pattern), true}
+		items[i] = item{Status: match, shown: s.spell(match.Path, pattern), exists: true}
 	}
 	sortByName(items)
 	return items, err
 }
 
 func (s *shell) expandAll(args []string) (all []item) {
-	for i := 0; i < len(args) && !s.stopped(); i++ {
-		items, err := s.expand(args[i])
+	for items, err := range overlap.Map(args, func(arg string) ([]item, error) {
+		items, err := s.expand(arg)
 		if err == nil && len(items) == 0 {
-			err = item{shown: args[i]}.fail(noSuchFile)
+			err = item{shown: arg}.fail(noSuchFile)
+		}
+		return items, err
+	}) {
+		if s.stopped() {
+			break
 		}
 		s.report(err)
 		all = append(all, items...)
@@ -141,10 +148,13 @@ func unescape(pattern string) string {
 
 // entries lists a folder in the file system's order.
 func (s *shell) entries(folder item) ([]item, error) {
+	if folder.fetched != nil {
+		return folder.fetched.entries, folder.fetched.err
+	}
 	statuses, err := s.files.List(s.ctx, folder.Path)
 	items := make([]item, len(statuses))
 	for i, status := range statuses {
-		items[i] = item{status, folder.shownChild(status.Path.Name()), true}
+		items[i] = item{Status: status, shown: folder.shownChild(status.Path.Name()), exists: true}
 	}
 	return items, err
 }

@@ -94,7 +94,11 @@ func (l *lister) print(items []item) {
 			policies[it.shown], policyWidth = summary.ErasureCodingPolicy, max(policyWidth, len(summary.ErasureCodingPolicy))
 		}
 	}
-	l.eachItem(items, func(it item) error {
+	listed := slices.Values(items)
+	if l.recursive() {
+		listed = l.withEntries(items)
+	}
+	l.eachIn(listed, func(it item) error {
 		l.emit(it.Status, "%s\n", l.line(it, column(policies[it.shown], policyWidth)))
 		if it.IsDir && l.recursive() {
 			return l.folder(it)

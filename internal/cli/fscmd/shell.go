@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -29,9 +31,10 @@ type shell struct {
 	asJSON  bool
 	records []any // what --json prints
 
-	mu     sync.Mutex // copies report from several goroutines
-	failed bool
-	misuse error
+	mu      sync.Mutex // copies report from several goroutines
+	failed  bool
+	misuse  error
+	ballast []byte
 }
 
 func misusef(format string, args ...any) error {
@@ -81,11 +84,14 @@ func (s *shell) heading(format string, args ...any) {
 }
 
 // eachItem also visits the items that do not exist.
-func (s *shell) eachItem(items []item, visit func(item) error) {
-	for _, it := range items {
-		if !s.stopped() {
-			s.report(visit(it))
+func (s *shell) eachItem(items []item, visit func(item) error) { s.eachIn(slices.Values(items), visit) }
+
+func (s *shell) eachIn(items iter.Seq[item], visit func(item) error) {
+	for it := range items {
+		if s.stopped() {
+			return
 		}
+		s.report(visit(it))
 	}
 }
 

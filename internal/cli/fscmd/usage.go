@@ -86,21 +86,24 @@ func (s *shell) du(args []string) error {
 		header = []string{"SIZE", "DISK_SPACE_CONSUMED_WITH_ALL_REPLICAS", "FULL_PATH_NAME"}
 	}
 	var rows [][]string
-	addRow := func(it item) error {
-		summary, err := s.summarize(it, s.options.has("x"))
-		if err == nil {
+	addRows := func(items []item) {
+		ask := func(it item) (summaryRecord, error) { return s.summarize(it, s.options.has("x")) }
+		askEach(s, items, ask, func(it item, summary summaryRecord) {
 			s.records = append(s.records, summary)
 			rows = append(rows, []string{s.size(summary.Length), s.size(summary.SpaceConsumed), it.shown})
-		}
-		return err
+		})
 	}
 	defer func() { s.printTable(header, rows, false) }()
+	if s.options.has("s") {
+		addRows(s.expandAll(orDefault(args, ".")))
+		return nil
+	}
 	return s.each(orDefault(args, "."), func(it item) error {
-		if !it.IsDir || s.options.has("s") {
-			return addRow(it)
+		entries, err := []item{it}, error(nil)
+		if it.IsDir {
+			entries, err = s.entries(it)
 		}
-		entries, err := s.entries(it)
-		s.eachItem(entries, addRow)
+		addRows(entries)
 		return err
 	})
 }
@@ -142,17 +145,14 @@ func (s *shell) count(args []string) error {
 		}
 		s.heading("PATHNAME\n")
 	}
-	return s.each(args, func(it item) error {
-		summary, err := s.summarize(it, s.options.has("x") && !quotas)
-		if err != nil {
-			return err
-		}
+	ask := func(it item) (summaryRecord, error) { return s.summarize(it, s.options.has("x") && !quotas) }
+	askEach(s, s.expandAll(args), ask, func(it item, summary summaryRecord) {
 		for _, c := range s.countColumns(summary.Summary) {
 			s.heading("%*s ", c.width, c.text)
 		}
 		s.emit(summary, "%s\n", it.shown)
-		return nil
 	})
+	return nil
 }
 
 func (s *shell) countColumns(summary fs.Summary) (columns []countColumn) {

@@ -107,12 +107,25 @@ func (s *shell) pour(from io.Reader, label item, size int64) filling {
 			defer bar.Close()
 			to = io.MultiWriter(to, bar)
 		}
+		if size < 0 || size >= progressFrom {
+			s.spareCollector()
+		}
 		room := int64(copyBufferSize)
 		if size >= 0 {
 			room = min(room, max(size, 4096))
 		}
 		_, err := io.CopyBuffer(to, from, make([]byte, room))
 		return err
+	}
+}
+
+// spareCollector makes collections rare for the rest of the command. colinmarc/hdfs allocates twice what it sends, and
+// with a heap as small as ours, collecting that is half of a large copy's work. The ballast is never touched.
+func (s *shell) spareCollector() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ballast == nil {
+		s.ballast = make([]byte, 24<<20)
 	}
 }
 
@@ -130,7 +143,7 @@ func (s *shell) standardInput() io.Reader {
 // joined writes files one after the other, each followed by what end gives for it.
 func (s *shell) joined(sources []item, end func(item) string) filling {
 	return func(to io.Writer) error {
-		for _, source := range sources {
+		for source := range s.withData(sources) {
 			err := s.reading(func(_ item, file fs.File) error { return s.pour(file, source, source.Length)(to) })(source)
 			if err != nil {
 				return err
