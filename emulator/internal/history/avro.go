@@ -8,7 +8,10 @@ import (
 	"io"
 )
 
-const maxAvroDepth = 32
+const (
+	maxAvroDepth   = 32
+	maxEventValues = 100_000 // each takes far more memory than its bytes
+)
 
 // avroDecoder reads Avro's binary encoding into what its JSON encoding decodes to. Avro libraries allocate whatever
 // count a file claims, so one corrupt file would end the process that hosts the cluster.
@@ -17,6 +20,7 @@ type avroDecoder struct {
 	named  map[string]any
 	data   []byte
 	budget int // of values still to decode, since some take no bytes
+	values int // of the current event
 	err    error
 }
 
@@ -49,6 +53,7 @@ func (d *avroDecoder) Decode(into any) error {
 	if len(d.data) == 0 {
 		return io.EOF
 	}
+	d.values = 0
 	*into.(*any) = d.value(d.schema, 0)
 	return d.err
 }
@@ -63,6 +68,9 @@ func (d *avroDecoder) fail(err error) any {
 func (d *avroDecoder) value(schema any, depth int) any {
 	if d.budget--; d.budget < 0 || depth > maxAvroDepth || d.err != nil {
 		return d.fail(errors.New("its events are too many for its size, or nested too deep"))
+	}
+	if d.values++; d.values > maxEventValues {
+		return d.fail(fmt.Errorf("an event has more than %d values", maxEventValues))
 	}
 	switch schema := schema.(type) {
 	case []any:

@@ -34,7 +34,7 @@ func parseHistory(data []byte) (*mrjob.Job, error) {
 	switch {
 	case !job.State.Done():
 		return nil, errors.New("it ends before the job does")
-	case min(job.Maps, job.Reduces) < 0 || job.Maps+job.Reduces > mrjob.MaxTasks:
+	case min(job.Maps, job.Reduces) < 0 || job.Maps > mrjob.MaxTasks-job.Reduces:
 		return nil, fmt.Errorf("it has more than %d tasks", mrjob.MaxTasks)
 	}
 	return job, nil

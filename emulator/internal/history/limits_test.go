@@ -26,3 +26,16 @@ func TestFilesPastTheLimitsAreNotRead(t *testing.T) {
 	_, err = readConf(t.Context(), files, fs.LocalPath(name))
 	assert.ErrorContains(t, err, "_conf.xml is larger than the limit of 64 MB")
 }
+
+func TestEventsPastTheLimitsAreRefused(t *testing.T) {
+	limittest.Cap(t)
+	for want, file := range map[string]string{
+		"more than 100000 values": "Avro-Binary\n" + `{"type":"array","items":"null"}` + "\n\xfe\xff\xff\xff\x0f" + string(make([]byte, 1<<20)),
+		"nested too deep":         "Avro-Binary\n" + `{"type":"record","name":"r","fields":[{"name":"f","type":"r"}]}` + "\n" + string(make([]byte, 100)),
+		"more than 1000000 tasks": "Avro-Json\n\n" + `{"type":"JOB_INITED","event":{"a":{"totalMaps":9223372036854775807,"totalReduces":1}}}` +
+			`{"type":"JOB_FINISHED","event":{"a":{}}}`,
+	} {
+		_, err := parseHistory([]byte(file))
+		assert.ErrorContains(t, err, want)
+	}
+}
