@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -21,6 +22,7 @@ type hdfsReader struct {
 	path     Path
 	located  *hdfspb.LocatedBlocks
 
+	moved    *hdfspb.LocatedBlocks // located, with the places and tokens that the NameNode gave after a failure
 	offset   int64
 	transfer *transfer // at offset, or nil
 	stream   *hdfs.FileReader
@@ -51,7 +53,7 @@ func (r *hdfsReader) answer(ctx context.Context, method string, request []byte) 
 			Owner: new(""), Group: new(""), ModificationTime: new(uint64(0)), AccessTime: new(uint64(0)),
 		}}, nil
 	case "getBlockLocations":
-		return &hdfspb.GetBlockLocationsResponse{Locations: r.located}, nil
+		return &hdfspb.GetBlockLocationsResponse{Locations: cmp.Or(r.moved, r.located)}, nil
 	}
 	return withoutLease(ctx, method, request)
 }
@@ -97,10 +99,30 @@ func (r *hdfsReader) Read(b []byte) (n int, err error) {
 		return n, err
 	} else if n > 0 {
 		return n, nil
-	} else if resumable {
+	} else if r.relocate() || resumable {
 		return r.read(b)
 	}
 	return 0, err
+}
+
+// relocate reports whether the NameNode now tells more of the same blocks: replicas move, and their tokens expire.
+func (r *hdfsReader) relocate() bool {
+	if r.closed {
+		return false
+	}
+	now, err := r.nameNode.locate(r.ctx, r.path)
+	if err != nil || len(now.Blocks) < len(r.located.Blocks) {
+		return false
+	}
+	before, moved := cmp.Or(r.moved, r.located), proto.CloneOf(r.located)
+	for i, block := range moved.Blocks {
+		if !proto.Equal(block.Block, now.Blocks[i].Block) { // another file, or one that has changed
+			return false
+		}
+		block.Nodes, block.Token = now.Blocks[i].Nodes, now.Blocks[i].Token
+	}
+	r.moved = moved
+	return !proto.Equal(before, moved)
 }
 
 func (r *hdfsReader) read(b []byte) (n int, err error) {

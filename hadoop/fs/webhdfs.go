@@ -209,7 +209,7 @@ func (w *webHDFS) rename(ctx context.Context, from, to Path, overwrite bool) err
 	}
 	defer response.Body.Close()
 	var reply struct{ Boolean bool }
-	if err := json.NewDecoder(response.Body).Decode(&reply); err == io.EOF || reply.Boolean { //nolint:errorlint // a NameNode's reply is empty
+	if err := json.NewDecoder(response.Body).Decode(&reply); err == io.EOF || reply.Boolean { // a NameNode's reply is empty
 		return nil
 	}
 	return exception.IO.Errorf("Could not rename %s to %s: the server does not say why; HttpFS cannot replace a file", from, to)
