@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
@@ -61,20 +62,15 @@ type Method struct {
 	handle     Handler
 }
 
-type message[T any] interface {
-	*T
-	proto.Message
-}
-
 // Handle makes a Method of a function. A nil response is an empty one.
-func Handle[Req, Resp any, PReq message[Req], PResp message[Resp]](
-	handle func(ctx context.Context, call *Call, request *Req) (*Resp, error),
+// Its types are the pointers, so that the compiler makes one copy of it and not one for each message.
+func Handle[Req, Resp proto.Message](
+	handle func(ctx context.Context, call *Call, request Req) (Resp, error),
 ) Method {
 	return Method{
-		newRequest: func() proto.Message { return PReq(new(Req)) },
+		newRequest: func() proto.Message { return reflect.New(reflect.TypeFor[Req]().Elem()).Interface().(Req) },
 		handle: func(ctx context.Context, call *Call) (proto.Message, error) {
-			response, err := handle(ctx, call, call.Request.(PReq))
-			return PResp(response), err
+			return handle(ctx, call, call.Request.(Req))
 		},
 	}
 }

@@ -110,7 +110,10 @@ func opName(op byte) string {
 	return name
 }
 
-func serve[Req any, PReq message[Req]](t *transfer, op func(*Req) error) error {
+func serve[Req any, PReq interface {
+	*Req
+	proto.Message
+}](t *transfer, op func(*Req) error) error {
 	request := new(Req)
 	if err := t.receive(PReq(request)); err != nil {
 		return err

@@ -116,13 +116,8 @@ func (c caller) client(name string) namespace.Client {
 	return namespace.Client{Name: name, Machine: c.call.RemoteIP()}
 }
 
-type message[T any] interface {
-	*T
-	proto.Message
-}
-
-func handle[Req, Resp any, PReq message[Req], PResp message[Resp]](h *HDFS, method func(caller, *Req) (*Resp, error)) ipc.Method {
-	return ipc.Handle[Req, Resp, PReq, PResp](func(_ context.Context, call *ipc.Call, request *Req) (*Resp, error) {
+func handle[Req, Resp proto.Message](h *HDFS, method func(caller, Req) (Resp, error)) ipc.Method {
+	return ipc.Handle(func(_ context.Context, call *ipc.Call, request Req) (Resp, error) {
 		return method(caller{h, h.User(call.User), call}, request)
 	})
 }

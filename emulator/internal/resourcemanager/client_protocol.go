@@ -24,11 +24,6 @@ const (
 	maxMillis = int64(100 * 365 * 24 * time.Hour / time.Millisecond)
 )
 
-type message[T any] interface {
-	*T
-	proto.Message
-}
-
 // ClientProtocols are those of the ResourceManager's main port.
 func (rm *ResourceManager) ClientProtocols() []ipc.Protocol {
 	noProfiles := always(featureNotEnabled.Errorf("Resource profile is not enabled, please enable resource profile feature before using its functions."))
@@ -71,11 +66,11 @@ func (rm *ResourceManager) ClientProtocols() []ipc.Protocol {
 }
 
 // locked makes a method of a function that needs only the scheduler and the caller's name.
-func locked[Req, Resp any, PReq message[Req], PResp message[Resp]](
-	rm *ResourceManager, handle func(s *scheduler.Scheduler, user string, request *Req) (*Resp, error),
+func locked[Req, Resp proto.Message](
+	rm *ResourceManager, handle func(s *scheduler.Scheduler, user string, request Req) (Resp, error),
 ) ipc.Method {
-	return ipc.Handle[Req, Resp, PReq, PResp](func(_ context.Context, call *ipc.Call, request *Req) (*Resp, error) {
-		return Ask(rm, func(s *scheduler.Scheduler) (*Resp, error) { return handle(s, call.User, request) })
+	return ipc.Handle(func(_ context.Context, call *ipc.Call, request Req) (Resp, error) {
+		return Ask(rm, func(s *scheduler.Scheduler) (Resp, error) { return handle(s, call.User, request) })
 	})
 }
 

@@ -3,6 +3,8 @@ package resourcemanager
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/bobbin/bobbin/emulator/internal/scheduler"
 	"github.com/bobbin/bobbin/emulator/internal/yarnwire"
 	"github.com/bobbin/bobbin/hadoop/yarn"
@@ -26,11 +28,11 @@ func (rm *ResourceManager) SchedulerProtocols() []ipc.Protocol {
 }
 
 // asMaster gives a handler the attempt that the caller's token names.
-func asMaster[Req, Resp any, PReq message[Req], PResp message[Resp]](handle func(yarn.AttemptID, *Req) (*Resp, error)) ipc.Method {
-	return ipc.Handle[Req, Resp, PReq, PResp](func(_ context.Context, call *ipc.Call, request *Req) (*Resp, error) {
+func asMaster[Req, Resp proto.Message](handle func(yarn.AttemptID, Req) (Resp, error)) ipc.Method {
+	return ipc.Handle(func(_ context.Context, call *ipc.Call, request Req) (none Resp, err error) {
 		id, err := readMasterToken(call.TokenIdentifier)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		return handle(id, request)
 	})
