@@ -1,6 +1,7 @@
 package fs
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -158,6 +159,7 @@ func (t *transfer) dial(_ context.Context, _, address string) (net.Conn, error) 
 		return nil, context.Cause(t.ctx)
 	}
 	conn := &dataNodeConn{Conn: socket, address: address, transfer: t}
+	conn.in = bufio.NewReader(socketReader{conn})
 	t.conns[conn] = struct{}{}
 	return conn, nil
 }
@@ -178,9 +180,14 @@ type dataNodeConn struct {
 	net.Conn
 	address  string
 	transfer *transfer
+	in       *bufio.Reader // the library reads each length, header and list of checksums by itself
 }
 
-func (c *dataNodeConn) Read(b []byte) (int, error) {
+func (c *dataNodeConn) Read(b []byte) (int, error) { return c.in.Read(b) }
+
+type socketReader struct{ *dataNodeConn }
+
+func (c socketReader) Read(b []byte) (int, error) {
 	_ = c.SetReadDeadline(c.deadline()) // a closed connection fails just below
 	n, err := c.Conn.Read(b)
 	return n, c.explain(err)
