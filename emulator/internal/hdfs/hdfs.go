@@ -37,6 +37,7 @@ type HDFS struct {
 
 	timeouts  timeouts
 	transfers sync.Pool // of *transfer, for their buffers: small files take a connection each
+	uploads   sync.Pool // of *bufio.Reader
 }
 
 // Defaults are the server's settings for new files.

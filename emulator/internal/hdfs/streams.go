@@ -56,7 +56,14 @@ func (h *HDFS) newUpload(u *namespace.User, client namespace.Client, path string
 
 // run closes the file even if the data breaks off, as Hadoop does, so that no lease is left behind.
 func (w *upload) run(data io.Reader, resume bool) error {
-	err := w.fill(bufio.NewReaderSize(renewing{data, w}, 64<<10), resume)
+	buffered, _ := w.uploads.Get().(*bufio.Reader)
+	if buffered == nil {
+		buffered = bufio.NewReaderSize(nil, 64<<10)
+	}
+	defer w.uploads.Put(buffered)
+	defer buffered.Reset(nil)
+	buffered.Reset(renewing{data, w})
+	err := w.fill(buffered, resume)
 	closed, closeErr := w.Namespace.Complete(w.user, w.handle, w.last)
 	if err == nil && closeErr == nil && !closed {
 		return exception.IO.Errorf("Unable to close file because the last block %s does not have enough number of replicas.", w.last)
@@ -75,12 +82,30 @@ func (w *upload) fill(data *bufio.Reader, resume bool) error {
 		if err != nil {
 			return err
 		}
-		_, err = io.Copy(replica, io.LimitReader(data, w.blockSize-w.last.Length))
+		err = pour(replica, data, w.blockSize-w.last.Length)
 		w.last.Length = replica.Length()
 		if err := errors.Join(err, replica.Finalize()); err != nil {
 			return err
 		}
 	}
+}
+
+// pour is io.Copy of at most so many bytes, straight from the reader's buffer.
+func pour(to io.Writer, from *bufio.Reader, most int64) error {
+	for most > 0 {
+		if _, err := from.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is a lost connection
+			return nil
+		} else if err != nil {
+			return err
+		}
+		piece, _ := from.Peek(int(min(most, int64(from.Buffered()))))
+		if _, err := to.Write(piece); err != nil {
+			return err
+		}
+		_, _ = from.Discard(len(piece))
+		most -= int64(len(piece))
+	}
+	return nil
 }
 
 func (w *upload) nextReplica(resume bool) (*blockstore.Writer, error) {
