@@ -83,11 +83,11 @@ func (s *settings) has(key string) bool {
 }
 
 // add appends to a list that has commas between its items.
-func (s *settings) add(key, item string) {
-	if list, _ := s.Raw(key); list != "" {
-		item = list + "," + item
+func (s *settings) add(key string, items []string) {
+	if list, _ := s.Raw(key); list != "" && len(items) > 0 {
+		items = append([]string{list}, items...)
 	}
-	s.set(key, item)
+	s.set(key, strings.Join(items, ","))
 }
 
 func (s *settings) mapOnly() bool { return s.Reader().Int(reducesKey, 1) == 0 }
@@ -129,13 +129,15 @@ func (s *settings) setReducers() error {
 
 func (s *settings) setPaths(files *fs.Client) error {
 	s.setDefault("mapreduce.job.working.dir", files.Qualify(fs.Path{}).String())
+	var inputs []string
 	for _, name := range s.job.Input {
 		path, err := fs.ParsePath(name)
 		if err != nil {
 			return fmt.Errorf("input: %w", err)
 		}
-		s.add(inputKey, escapeListItem(files.Qualify(path).String()))
+		inputs = append(inputs, escapeListItem(files.Qualify(path).String()))
 	}
+	s.add(inputKey, inputs)
 	if name := cmp.Or(s.job.Output, s.Get(outputKey)); name != "" {
 		path, err := fs.ParsePath(name)
 		if err != nil {
@@ -149,13 +151,15 @@ func (s *settings) setPaths(files *fs.Client) error {
 // setSideFiles lists the files for the submitter to upload, under the keys that GenericOptionsParser uses.
 func (s *settings) setSideFiles() error {
 	for key, names := range map[string][]string{"tmpfiles": s.job.Files, "tmparchives": s.job.Archives, "tmpjars": s.job.LibJars} {
+		var uris []string
 		for _, name := range names {
 			file, err := ParseSideFile(name)
 			if err != nil {
 				return err
 			}
-			s.add(key, file.Local().String())
+			uris = append(uris, file.Local().String())
 		}
+		s.add(key, uris)
 	}
 	return nil
 }
