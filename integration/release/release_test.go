@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,8 @@ func TestInstallations(t *testing.T) {
 	t.Run("archive", func(t *testing.T) {
 		u := newUser(t)
 		target := runtime.GOOS + "-" + runtime.GOARCH
-		run(t, filepath.Join(repository, "scripts/release"), u.dir, target)
+		// Stamping a version writes to the module cache, so the script gets the private one too.
+		run(t, "env", slices.Concat(goTools, []string{filepath.Join(repository, "scripts/release"), u.dir, target})...)
 		name := "bobbin-" + version + "-" + target
 
 		printed := u.sh(manual.Find(t, page, "sha256sum"))
