@@ -93,7 +93,7 @@ func (w *upload) fill(data *bufio.Reader, resume bool) error {
 // pour is io.Copy of at most so many bytes, straight from the reader's buffer.
 func pour(to io.Writer, from *bufio.Reader, most int64) error {
 	for most > 0 {
-		if _, err := from.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is a lost connection
+		if _, err := from.Peek(1); err == io.EOF { // a wrapped EOF is a lost connection
 			return nil
 		} else if err != nil {
 			return err
