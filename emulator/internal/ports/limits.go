@@ -1,8 +1,10 @@
 package ports
 
 import (
+	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
@@ -64,13 +66,39 @@ func (l limits) dropStalled(next http.Handler) http.Handler {
 		if l.webIdle > 0 && !strings.HasPrefix(r.URL.Path, "/webhdfs/") {
 			timed := timedReply{w, l.webIdle}
 			if r.Body != http.NoBody {
-				_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(l.webIdle)) // net/http lifts it at the body's end
+				body := &timedBody{ReadCloser: r.Body, reply: timed}
+				body.renew() // net/http itself reads what a handler leaves
+				defer body.ended.Store(true)
+				r = r.WithContext(r.Context())
+				r.Body = body
 			}
 			defer timed.renew() // for what is still in the buffer
 			w = timed
 		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+// timedBody counts only the time that is spent waiting for the client, and not that of a call which a fault delays.
+type timedBody struct {
+	io.ReadCloser
+	reply timedReply
+	ended atomic.Bool // from then on net/http lifts the deadline, and a new one would cancel a request
+}
+
+func (b *timedBody) renew() {
+	if !b.ended.Load() {
+		_ = http.NewResponseController(b.reply).SetReadDeadline(time.Now().Add(b.reply.patience)) // else the read fails
+	}
+}
+
+func (b *timedBody) Read(p []byte) (int, error) {
+	b.renew()
+	n, err := b.ReadCloser.Read(p)
+	if err != nil {
+		b.ended.Store(true)
+	}
+	return n, err
 }
 
 type timedReply struct {

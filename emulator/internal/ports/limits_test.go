@@ -3,6 +3,7 @@ package ports
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -66,10 +67,16 @@ func held(t *testing.T, request string, reads bool) (kept time.Duration, answer 
 		defer set.Close()
 		server := newWebServer(&port{set: set, routes: []func(*mux.Router){func(router *mux.Router) {
 			router.HandleFunc("/endless", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.Copy(w, rand.Reader) })
+			router.HandleFunc("/unread", func(http.ResponseWriter, *http.Request) {})
 			router.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
 				_, _ = io.Copy(w, r.Body)
 				time.Sleep(time.Hour)
 				assert.NoError(t, r.Context().Err())
+			})
+			router.HandleFunc("/delayed", func(w http.ResponseWriter, r *http.Request) { // as by a fault
+				time.Sleep(time.Hour)
+				read, _ := io.Copy(io.Discard, r.Body)
+				fmt.Fprint(w, "read ", read)
 			})
 			router.PathPrefix("/").HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
 		}}})
@@ -102,6 +109,8 @@ func TestWebClientsThatStallOrSayTooMuchAreDropped(t *testing.T) {
 		{"PUT /" + header + "Content-Length: 9\r\n\r\nhalf", time.Minute, ""},
 		{"GET /" + header + "Cookie: " + strings.Repeat("x", 70<<10), 0, "431 Request Header Fields Too Large"},
 		{"PUT /slow" + header + "Content-Length: 4\r\n\r\nlate", time.Hour + time.Minute, "late"},
+		{"PUT /delayed" + header + "Content-Length: 9000\r\n\r\n" + strings.Repeat("x", 9000), time.Hour + time.Minute, "read 9000"},
+		{"PUT /unread" + header + "Content-Length: 9\r\n\r\nhalf", time.Minute, ""},
 		{"PUT /webhdfs/v1/file" + header + "Content-Length: 9\r\n\r\nhalf", 24 * time.Hour, ""},
 	} {
 		kept, answer := held(t, c.request, true)
