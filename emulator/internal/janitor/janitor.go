@@ -44,7 +44,7 @@ type leftovers struct {
 	history string // how the paths of its history files start; empty if it has none in HDFS
 }
 
-// New reads the limits. By default no application loses its files while the ResourceManager or the history knows it.
+// New reads the limits. The default grows with the number that the ResourceManager or the history is set to keep.
 func New(e *env.Env, files *hdfs.HDFS) (*Janitor, error) {
 	r := e.Conf.Reader()
 	known := defaultLimit
