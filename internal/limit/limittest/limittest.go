@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bobbin/bobbin/internal/racetest"
 )
 
 // The caps are far above what a refusal takes on a busy machine, and far below what the input would.
@@ -20,10 +22,14 @@ const (
 // Cap fails the test if the process allocates or takes more than the caps from now to the test's end. The test must not
 // be a parallel one.
 func Cap(t *testing.T) {
+	bytes, patience := uint64(maxAllocated), maxTime
+	if racetest.Enabled { // the detector turns off savings of the compiler and of pools, and is far slower
+		bytes, patience = 2*bytes, 4*patience
+	}
 	start, before := time.Now(), allocated()
 	t.Cleanup(func() {
-		assert.Less(t, allocated()-before, uint64(maxAllocated), "bytes allocated")
-		assert.Less(t, time.Since(start), maxTime)
+		assert.Less(t, allocated()-before, bytes, "bytes allocated")
+		assert.Less(t, time.Since(start), patience)
 	})
 }
 
