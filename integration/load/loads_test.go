@@ -9,15 +9,18 @@ import (
 	"hash/crc32"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
 
+	"github.com/colinmarc/hdfs/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bobbin/bobbin/emulator"
+	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/fs"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
 	"github.com/bobbin/bobbin/submitter"
@@ -135,19 +138,46 @@ func manyJobs(t testing.TB, clients, count int) {
 	require.NoError(t, c.Close())
 }
 
-// manyFiles fills one folder, with data in every hundredth file, and lists, counts, reads and deletes it.
-func manyFiles(t testing.TB, count int) {
-	const clients, withData = 8, 100
-	c, dir := start(t, nil), fs.Path{Path: "/many"}
-	name := func(n int) string { return fmt.Sprintf("%07d", n) }
-	scattered := rand.New(rand.NewPCG(1, 1)).Perm(count)
-	share(t, c, clients, count, func(u user, ctx context.Context, i int) error {
-		var data []byte
-		if scattered[i]%withData == 0 {
-			data = []byte(name(scattered[i]))
+// withData is how far apart the files are that hold their names. The others are empty.
+const withData = 100
+
+func name(n int) string { return fmt.Sprintf("%07d", n) }
+
+// makeFiles uses colinmarc/hdfs by itself, which costs less for each file than our client does.
+func makeFiles(c *emulator.Cluster, dir fs.Path, numbers []int) error {
+	client, err := hdfs.NewClient(hdfs.ClientOptions{Addresses: []string{c.Conf().Get("dfs.namenode.rpc-address")}, User: conf.User()})
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	if err := client.MkdirAll(dir.Path, 0o755); err != nil {
+		return err
+	}
+	for _, n := range numbers {
+		file, err := client.CreateFile(dir.Join(name(n)).Path, 1, 128<<20, 0o644)
+		if err != nil {
+			return err
 		}
-		return u.files.WriteFile(ctx, dir.Join(name(scattered[i])), data, fs.CreateOptions{})
-	})
+		if n%withData == 0 {
+			_, err = io.WriteString(file, name(n))
+		}
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// manyFiles fills one folder in random order, and reads, lists, counts and deletes it.
+func manyFiles(t testing.TB, count int) {
+	const clients = 8
+	c, dir := start(t, nil), fs.Path{Path: "/many"}
+	scattered := rand.New(rand.NewPCG(1, 1)).Perm(count)
+	var group errgroup.Group
+	for part := range slices.Chunk(scattered, (count+clients-1)/clients) {
+		group.Go(func() error { return makeFiles(c, dir, part) })
+	}
+	require.NoError(t, group.Wait())
 	share(t, c, clients, count/withData, func(u user, ctx context.Context, n int) error {
 		return u.expect(ctx, dir.Join(name(n*withData)), name(n*withData))
 	})
