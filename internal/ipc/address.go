@@ -15,7 +15,7 @@ func ParseAddress(address, defaultPort string) (string, error) {
 		address = "//" + address
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" {
+	if err != nil || parsed.Hostname() == "" || strings.ContainsAny(parsed.Hostname(), "[]") {
 		return "", errors.New("Does not contain a valid host:port authority")
 	}
 	port := cmp.Or(parsed.Port(), defaultPort)

@@ -10,7 +10,10 @@ import (
 )
 
 func TestBodiesOfTooManyValuesAreRefused(t *testing.T) {
-	limittest.Cap(t)
-	assert.Contains(t, serve(echo, "application/json", "["+strings.Repeat("[],", 1<<20)).Body.String(), "more than 100000 values")
-	assert.Contains(t, serve(echo, "application/xml", "<r>"+strings.Repeat("<a/>", 1<<20)).Body.String(), "more than 100000 values")
+	for format, body := range map[string]string{"json": "[" + strings.Repeat("[],", 100_001), "xml": "<r>" + strings.Repeat("<a/>", 100_001)} {
+		t.Run(format, func(t *testing.T) {
+			limittest.Cap(t)
+			assert.Contains(t, serve(echo, "application/"+format, body).Body.String(), "more than 100000 values")
+		})
+	}
 }
