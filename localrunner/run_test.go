@@ -20,6 +20,7 @@ import (
 
 	"github.com/bobbin/bobbin/hadoop/conf"
 	"github.com/bobbin/bobbin/hadoop/mapreduce"
+	"github.com/bobbin/bobbin/internal/racetest"
 	"github.com/bobbin/bobbin/localrunner"
 )
 
@@ -59,7 +60,11 @@ func TestMemoryStaysWithinTheBudget(t *testing.T) {
 	parts, _ := r.succeed()
 	runtime.ReadMemStats(&after)
 	assert.Equal(t, "30000000\t\n", parts["part-00000"])
-	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(2*budget), "all that was ever allocated")
+	most := uint64(2 * budget)
+	if racetest.Enabled {
+		most += 20 << 20 // pools then drop one item in four, which costs the compressor about 13 MB of tables
+	}
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, most, "all that was ever allocated")
 }
 
 func TestClassesAreRefusedByName(t *testing.T) {
