@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"math"
 	"net"
@@ -68,6 +69,8 @@ type Client struct {
 	dialing chan struct{} // held while a connection is replaced
 	// One for each address, so that a call that moves on does not cut off those that still wait for a reply.
 	conns []atomic.Pointer[clientConn]
+	// The latest failure to reach each address of a replicated service.
+	missed []atomic.Pointer[error]
 }
 
 // NewClient makes a client, without connecting.
@@ -82,7 +85,8 @@ func NewClient(config ClientConfig) *Client {
 	if config.Dial == nil {
 		config.Dial = new(net.Dialer).DialContext
 	}
-	c := &Client{config: config, dialing: make(chan struct{}, 1), conns: make([]atomic.Pointer[clientConn], len(config.Addresses))}
+	c := &Client{config: config, dialing: make(chan struct{}, 1)}
+	c.conns, c.missed = make([]atomic.Pointer[clientConn], len(config.Addresses)), make([]atomic.Pointer[error], len(config.Addresses))
 	c.life, c.end = context.WithCancel(context.Background())
 	_, _ = rand.Read(c.id[:]) // never fails
 	return c
@@ -163,10 +167,12 @@ func (c *Client) connect(ctx context.Context, server uint32) (*clientConn, error
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	current := &c.conns[server%uint32(len(c.conns))]
+	member := server % uint32(len(c.conns))
+	current, missed := &c.conns[member], &c.missed[member]
 	if conn := current.Load(); conn.alive() {
 		return conn, nil
 	}
+	missedBefore := missed.Load()
 	select {
 	case c.dialing <- struct{}{}:
 		defer func() { <-c.dialing }()
@@ -180,12 +186,17 @@ func (c *Client) connect(ctx context.Context, server uint32) (*clientConn, error
 	if old.alive() {
 		return old, nil
 	}
+	if miss := missed.Load(); miss != missedBefore { // or each waiting call would sit out a dead host in its turn
+		return nil, *miss
+	}
 	if old != nil {
 		<-old.done
 	}
 	conn, err := c.dial(ctx, c.address(server))
 	if err == nil {
 		current.Store(conn)
+	} else if len(c.conns) > 1 && errors.Is(err, ErrUnreachable) {
+		missed.Store(&err)
 	}
 	return conn, err
 }

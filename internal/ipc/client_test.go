@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -188,6 +189,30 @@ func TestACallThatMovesOnDoesNotCutOffOthers(t *testing.T) {
 	assert.Equal(t, "quick", mustAsk(t, client, "echo", "quick"))
 	close(moved)
 	assert.Equal(t, "from the first", <-slow)
+}
+
+func TestConcurrentCallsWaitForADeadHostOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dial := func(ctx context.Context, _, address string) (net.Conn, error) {
+			if address == downAddress {
+				<-ctx.Done()
+				return nil, ctx.Err()
+			}
+			near, far := net.Pipe()
+			go NewServer(ServerConfig{Protocols: []Protocol{basics()}}).ServeConn(t.Context(), far)
+			return near, nil
+		}
+		client, start := connect(t, ClientConfig{User: "ann", Dial: dial}, downAddress, "up:1"), time.Now()
+		var calls sync.WaitGroup
+		for range 8 {
+			calls.Go(func() {
+				_, err := ask(t.Context(), client, "echo", "x")
+				assert.NoError(t, err)
+			})
+		}
+		calls.Wait()
+		assert.Equal(t, defaultConnectTimeout, time.Since(start))
+	})
 }
 
 func TestEveryServerIsTriedHoweverShortTheTime(t *testing.T) {
