@@ -16,6 +16,7 @@ import (
 	"github.com/bobbin/bobbin/hadoop/yarn"
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/patience"
 	"github.com/bobbin/bobbin/internal/token"
 )
 
@@ -177,7 +178,7 @@ func (y *yarnRun) history() (server, error) {
 }
 
 func (c *Client) dialHistory(address string) *ipc.Client {
-	config := ipc.ClientConfig{Protocol: historyProtocol, Name: "the history server (" + historyKey + ")"}
+	config := ipc.ClientConfig{Protocol: historyProtocol, Name: "the history server (" + historyKey + ")", ReplyTimeout: patience.Reply(c.site.Reader())}
 	return c.dialRPC(config, address, "mapreduce.jobhistory.principal")
 }
 

@@ -60,7 +60,7 @@ func newNameNode(c *Client, p Path) (store, error) {
 		client: c, authority: p.Authority,
 		rpc: ipc.NewClient(c.identity.Dress(ipc.ClientConfig{
 			Addresses: addresses, Protocol: clientProtocol, Name: name, Dial: c.dial,
-			ReplyTimeout: max(settings.Duration("ipc.client.rpc-timeout.ms", 0), 0), FailoverTimeout: patience.NameNodes(c.conf, settings),
+			ReplyTimeout: patience.Reply(settings), FailoverTimeout: patience.NameNodes(c.conf, settings),
 		}, "dfs.namenode.kerberos.principal")),
 		protection:    protection,
 		replication:   settings.Int("dfs.replication", 3),

@@ -71,8 +71,7 @@ func NewClient(site *conf.Conf, options ...Option) (*Client, error) {
 	addresses, origin := resourceManagers(site, r)
 	config := ipc.ClientConfig{
 		Addresses: addresses, Name: "the ResourceManager (" + origin + ")", Protocol: clientProtocol,
-		Dial: chosen.dial, ReplyTimeout: max(r.Duration("ipc.client.rpc-timeout.ms", 0), 0),
-		FailoverTimeout: patience.ResourceManagers(site, r),
+		Dial: chosen.dial, ReplyTimeout: patience.Reply(r), FailoverTimeout: patience.ResourceManagers(site, r),
 	}
 	longestPoll := r.Duration("yarn.client.application-client-protocol.poll-interval-ms", 200*time.Millisecond)
 	if err := r.Err(); err != nil {

@@ -20,6 +20,7 @@ import (
 const (
 	defaultConnectTimeout = 10 * time.Second
 	defaultReplyTimeout   = 2 * time.Minute // ipc.client.rpc-timeout.ms
+	longestPingGap        = time.Minute     // ipc.ping.interval
 )
 
 // DefaultFailoverTimeout is how long a call looks for an active server, unless the user's settings say otherwise.

@@ -127,12 +127,14 @@ func (c *clientConn) expire() {
 	c.fail(errors.New("the request could not be written"))
 }
 
-// await pings half way through the wait, which keeps the server and firewalls from taking the connection for dead.
+// await pings during the wait, which keeps the server and firewalls from taking the connection for dead. As in Hadoop,
+// a long wait is rounded up to whole gaps between pings.
 func (c *clientConn) await(ctx context.Context, replies <-chan outcome) (outcome, error) {
 	timeout := c.client.config.ReplyTimeout
-	halves := time.NewTicker(timeout/2 + 1)
-	defer halves.Stop()
-	for pinged := false; ; pinged = true {
+	gap := min(timeout/2+1, longestPingGap)
+	gaps := time.NewTicker(gap)
+	defer gaps.Stop()
+	for left := timeout; ; {
 		select {
 		case reply := <-replies:
 			return reply, nil
@@ -143,8 +145,8 @@ func (c *clientConn) await(ctx context.Context, replies <-chan outcome) (outcome
 				return <-replies, nil
 			}
 			return outcome{}, errors.Join(ctx.Err(), c.failure())
-		case <-halves.C:
-			if pinged {
+		case <-gaps.C:
+			if left -= gap; left <= 0 {
 				silence := fmt.Errorf("%w after %s", errSilent, timeout)
 				c.fail(silence)
 				return outcome{}, silence

@@ -2,6 +2,7 @@ package ipc
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -49,24 +51,30 @@ func TestWrongPortsAreNamed(t *testing.T) {
 }
 
 func TestSilentServerIsPingedAndThenGivenUp(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		near, far := net.Pipe()
-		ids := make(chan int32, 8)
-		go func() {
-			defer close(ids)
-			in := bufio.NewReader(far)
-			_, _ = in.Discard(preambleSize)
-			for frame, err := readFrame(in); err == nil; frame, err = readFrame(in) {
-				header, _, _ := cutCallHeader(frame)
-				ids <- header.id
+	for timeout, pings := range map[time.Duration]int{0: 1, time.Second: 1, 5 * time.Minute: 4} {
+		synctest.Test(t, func(t *testing.T) {
+			near, far := net.Pipe()
+			ids := make(chan int32, 8)
+			go func() {
+				defer close(ids)
+				in := bufio.NewReader(far)
+				_, _ = in.Discard(preambleSize)
+				for frame, err := readFrame(in); err == nil; frame, err = readFrame(in) {
+					header, _, _ := cutCallHeader(frame)
+					ids <- header.id
+				}
+			}()
+			dial := func(context.Context, string, string) (net.Conn, error) { return near, nil }
+			_, err := ask(t.Context(), connect(t, ClientConfig{Dial: dial, ReplyTimeout: timeout}, "server:1"), "echo", "")
+			assert.ErrorIs(t, err, ErrOutcomeUnknown)
+			assert.ErrorContains(t, err, "timed out after "+cmp.Or(timeout, 2*time.Minute).String())
+			var got []int32
+			for id := range ids {
+				got = append(got, id)
 			}
-		}()
-		dial := func(context.Context, string, string) (net.Conn, error) { return near, nil }
-		_, err := ask(t.Context(), connect(t, ClientConfig{Dial: dial}, "server:1"), "echo", "")
-		assert.ErrorIs(t, err, ErrOutcomeUnknown)
-		assert.ErrorContains(t, err, "timed out after 2m0s")
-		assert.Equal(t, []int32{contextCallID, 0, pingCallID}, []int32{<-ids, <-ids, <-ids})
-	})
+			assert.Equal(t, append([]int32{contextCallID, 0}, slices.Repeat([]int32{pingCallID}, pings)...), got)
+		})
+	}
 }
 
 func TestSilentKDCIsNotBlamedOnTheServer(t *testing.T) {

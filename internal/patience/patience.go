@@ -1,5 +1,5 @@
-// Package patience says how long a client waits for a master that is away. Hadoop's defaults come to minutes, so its
-// settings count only where the user has set them.
+// Package patience says how long a client waits for a master that is silent or away. Hadoop's defaults for the latter
+// come to minutes, so those settings count only where the user has set them.
 package patience
 
 import (
@@ -19,8 +19,20 @@ type Site interface {
 
 // Reader reads a configuration, and keeps the first bad value for its owner to report.
 type Reader interface {
+	Bool(key string, fallback bool) bool
 	Int(key string, fallback int) int
 	Duration(key string, fallback time.Duration) time.Duration
+}
+
+// Reply is how long a call over RPC waits for its reply (Client.getTimeout).
+func Reply(r Reader) time.Duration {
+	if timeout := r.Duration("ipc.client.rpc-timeout.ms", 0); timeout > 0 {
+		return timeout
+	}
+	if interval := r.Duration("ipc.ping.interval", 0); interval > 0 && !r.Bool("ipc.client.ping", true) {
+		return interval
+	}
+	return forever
 }
 
 // NameNodes is how long a call over RPC looks for the active NameNode.

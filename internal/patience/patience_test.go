@@ -44,6 +44,18 @@ func TestOnlyWhatTheUserSetCounts(t *testing.T) {
 	}
 }
 
+func TestAReplyTimeoutOfZeroIsNoLimitWhileTheClientPings(t *testing.T) {
+	for settings, want := range map[string]time.Duration{
+		"":                               2 * time.Minute,
+		"ipc.client.rpc-timeout.ms=5000": 5 * time.Second,
+		"ipc.client.rpc-timeout.ms=0":    forever,
+		"ipc.client.rpc-timeout.ms=-1":   forever,
+		"ipc.client.rpc-timeout.ms=0 ipc.client.ping=false": time.Minute,
+	} {
+		assert.Equal(t, want, Reply(siteWith(settings).Reader()), settings)
+	}
+}
+
 func TestAWatchCountsFromTheLastAnswer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site := siteWith("yarn.resourcemanager.connect.max-wait.ms=120000")
