@@ -45,7 +45,7 @@ type Identity struct {
 
 	settings     Settings
 	login        *kerberos.Login
-	held         token.Credentials // what stands in for a ticket
+	held         token.Credentials // preferred to a ticket
 	defaultRealm string
 	loggedIn     string // the short name of who logs in, which differs from User under a proxy
 	protection   []ipc.Protection
@@ -73,8 +73,9 @@ func New(settings Settings, asked, local string) (*Identity, error) {
 		err = fmt.Errorf("Invalid attribute value for %s of %s", authenticationKey, method)
 	}
 	id.User = cmp.Or(asked, setting(ProxyUserKey, "HADOOP_PROXY_USER"), id.loggedIn)
-	// Tokens would make the client their owner, whoever it was asked to be.
-	if err == nil && id.Kerberized() && id.Principal == "" && id.login.Keytab == "" && id.User == local {
+	// Tokens would make the client their owner, whoever it was asked to be. Nor does loginUserFromKeytab read any.
+	asItself := id.User == local && id.Principal == "" || !id.Proxied() && id.Principal != ""
+	if err == nil && id.Kerberized() && id.login.Keytab == "" && asItself {
 		err = id.loadTokens()
 	}
 	return id, err

@@ -4,11 +4,13 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/bobbin/bobbin/internal/ipc"
+	"github.com/bobbin/bobbin/internal/kerberos/kerberostest"
 	"github.com/bobbin/bobbin/internal/token"
 )
 
@@ -70,6 +72,21 @@ func TestTokensDoNotStandInForAnotherLogin(t *testing.T) {
 	id, err := New(inContainer(t, someTokens()), "bo", "ada")
 	require.NoError(t, err)
 	assert.Empty(t, id.held.Tokens)
+}
+
+func TestAMatchingTokenIsPreferredToATicket(t *testing.T) {
+	site := inContainer(t, someTokens())
+	site[ConfigKey] = site[CacheKey] + ".conf"
+	require.NoError(t, os.WriteFile(site[ConfigKey], []byte("[libdefaults]\ndefault_realm = A.TEST\n"), 0o600))
+	require.NoError(t, os.WriteFile(site[CacheKey], []byte(kerberostest.Cache(time.Now().Add(time.Hour))), 0o600))
+	for asked, preferred := range map[string]bool{"": true, "alice": true, "ada": false} {
+		id, err := New(site, asked, "ada")
+		require.NoError(t, err)
+		require.Equal(t, "alice@A.TEST", id.Principal)
+		config := id.Dress(ipc.ClientConfig{}, "dfs.namenode.kerberos.principal")
+		assert.Equal(t, preferred, config.FindToken != nil && config.FindToken(t.Context(), "127.0.0.1:9000") != nil, asked)
+		assert.NotNil(t, config.Kerberos, "for the servers that no token matches")
+	}
 }
 
 func TestADamagedTokenFileIsNamed(t *testing.T) {

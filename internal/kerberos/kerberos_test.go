@@ -1,7 +1,6 @@
 package kerberos
 
 import (
-	"encoding/binary"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +19,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/bobbin/bobbin/internal/kerberos/kerberostest"
 )
 
 func write(t *testing.T, dir, name, text string) string {
@@ -81,23 +82,9 @@ func TestUnusableCredentialsAreNamed(t *testing.T) {
 	assert.Equal(t, "alice@A.TEST", principal)
 }
 
-// expiredCache is a ticket cache of version 4, with a ticket for alice@A.TEST that ended in 1970.
-func expiredCache() string {
-	number := func(n int) string { return string(binary.BigEndian.AppendUint32(nil, uint32(n))) }
-	principal := func(parts ...string) string {
-		encoded := number(1) + number(len(parts))
-		for _, text := range append([]string{"A.TEST"}, parts...) {
-			encoded += number(len(text)) + text
-		}
-		return encoded
-	}
-	const keyTimesFlagsAndEmptyLists = 6 + 16 + 5 + 16
-	return "\x05\x04\x00\x00" + principal("alice") + principal("alice") + principal("krbtgt", "A.TEST") + strings.Repeat("\x00", keyTimesFlagsAndEmptyLists)
-}
-
 func TestTheCacheThatKinitWritesIsFound(t *testing.T) {
 	dir := t.TempDir()
-	write(t, dir, "cc_"+strconv.Itoa(os.Getuid()), expiredCache())
+	write(t, dir, "cc_"+strconv.Itoa(os.Getuid()), kerberostest.Cache(time.Unix(0, 0)))
 	for name, cause := range map[string]string{
 		"KEYRING:persistent:%{uid}":               "of the kind KEYRING; set KRB5CCNAME",
 		"FILE:" + filepath.Join(dir, "cc_%{uid}"): "expired at",
