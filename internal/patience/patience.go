@@ -53,7 +53,7 @@ func hdfs(site Site, r Reader, prefix string) time.Duration {
 // outlasts one that is down (RMProxy).
 func ResourceManagers(site Site, r Reader) time.Duration {
 	const waitKey = "yarn.resourcemanager.connect.max-wait.ms"
-	if attempts := r.Int("yarn.client.failover-max-attempts", -1); attempts >= 0 {
+	if attempts := r.Int("yarn.client.failover-max-attempts", -1); attempts >= 0 && r.Bool("yarn.resourcemanager.ha.enabled", false) {
 		interval := r.Duration("yarn.resourcemanager.connect.retry-interval.ms", 0)
 		return sleeps(attempts, r.Duration("yarn.client.failover-sleep-base-ms", interval), r.Duration("yarn.client.failover-sleep-max-ms", interval))
 	}

@@ -37,7 +37,8 @@ func TestOnlyWhatTheUserSetCounts(t *testing.T) {
 		{ResourceManagers, "yarn.client.failover-sleep-base-ms=100", 30 * time.Second},
 		{ResourceManagers, "yarn.resourcemanager.connect.max-wait.ms=900000", 15 * time.Minute},
 		{ResourceManagers, "yarn.resourcemanager.connect.max-wait.ms=-1", forever},
-		{ResourceManagers, "yarn.resourcemanager.connect.max-wait.ms=-1 yarn.client.failover-max-attempts=101", 50 * time.Minute},
+		{ResourceManagers, "yarn.resourcemanager.ha.enabled=true yarn.resourcemanager.connect.max-wait.ms=-1 yarn.client.failover-max-attempts=101", 50 * time.Minute},
+		{ResourceManagers, "yarn.client.failover-max-attempts=1", 30 * time.Second},
 	} {
 		site := siteWith(test.settings)
 		assert.Equal(t, test.want, test.of(site, site.Reader()), test.settings)
