@@ -22,6 +22,7 @@ func (g *group) killMembers() {
 	for deadline := time.Now().Add(dyingTime); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		signalled := false
 		for _, pid := range g.members() {
+			_ = syscall.Kill(-pid, syscall.SIGKILL) // if it leads a group: a child forked since the search may bear no mark
 			signalled = syscall.Kill(pid, syscall.SIGKILL) == nil || signalled
 		}
 		if !signalled {

@@ -19,7 +19,8 @@ func TestKillFindsProcessesThatLeftTheGroup(t *testing.T) {
 }
 
 func killEscaped(t *testing.T, age time.Duration) {
-	for _, script := range []string{daemon, `env -i setsid sh -c 'echo up; sleep 100' & wait`, `exec setsid sh -c 'echo up; sleep 100'`} {
+	const forking = `env -i setsid sh -c 'for n in $(seq 50); do sleep 100 & [ $n = 2 ] && echo up; done; wait' & wait`
+	for _, script := range []string{daemon, forking, `env -i setsid sh -c 'echo up; sleep 100' & wait`, `exec setsid sh -c 'echo up; sleep 100'`} {
 		cmd := exec.Command("sh", "-c", script)
 		awaitLine, awaitEnd := witness(t, cmd)
 		tree, err := Start(t.Context(), cmd)
