@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/bobbin/bobbin/hadoop/conf"
+	"github.com/bobbin/bobbin/internal/racetest"
 	"github.com/bobbin/bobbin/internal/record"
 	"github.com/bobbin/bobbin/localrunner/internal/keys"
 )
@@ -109,7 +110,11 @@ func TestRecordsCostNoAllocation(t *testing.T) {
 				return record.EachValue(record.NewGrouper(in), func(_, _ []byte) error { return nil })
 			}))
 		})
-		assert.Less(t, allocations, 200.0)
+		most := 200.0
+		if racetest.Enabled {
+			most = 500 // pools then drop one item in four
+		}
+		assert.Less(t, allocations, most)
 	}
 }
 
