@@ -137,7 +137,7 @@ func (w *segmentWriter) seal() {
 	}
 	tag := blockTag(len(block) << 1)
 	if w.current.spool.size >= w.compressFrom {
-		if w.scratch = s2.Encode(w.scratch[:cap(w.scratch)], block); len(w.scratch) < len(block) {
+		if w.scratch = s2.EncodeSnappy(w.scratch[:cap(w.scratch)], block); len(w.scratch) < len(block) {
 			w.pending, tag = append(w.pending[:w.open], w.scratch...), blockTag(len(w.scratch)<<1|1)
 		}
 	}
