@@ -3,6 +3,7 @@ package fs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"github.com/bobbin/bobbin/internal/exception"
 	"github.com/bobbin/bobbin/internal/proto/hdfspb"
 )
+
+var errTornPacket = errors.New("the connection to a DataNode broke in the middle of a packet")
 
 // hdfsReader reads the blocks that the file had when it was opened. After a seek it starts a new transfer, because the
 // library's own Seek mistakes an offset in the file for one in the current block.
@@ -99,8 +102,8 @@ func (r *hdfsReader) Read(b []byte) (n int, err error) {
 		return n, err
 	} else if n > 0 {
 		return n, nil
-	} else if r.relocate() || resumable {
-		return r.read(b)
+	} else if r.relocate() || resumable || errors.Is(err, errTornPacket) {
+		return r.read(b[:min(len(b), 32<<10)]) // little enough to be verified before another break
 	}
 	return 0, err
 }
@@ -136,7 +139,9 @@ func (r *hdfsReader) read(b []byte) (n int, err error) {
 	}
 	if err == nil {
 		err = r.transfer.do(func() error {
-			n, err = r.stream.Read(b)
+			if n, err = r.stream.Read(b); n > 0 && r.transfer.cutOff.Load() { // the library has not verified these bytes
+				n, err = 0, errTornPacket
+			}
 			return err
 		})
 	}

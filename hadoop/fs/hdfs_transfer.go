@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
@@ -33,6 +34,7 @@ type transfer struct {
 	bridge   *ipc.Bridge
 	unwatch  func() bool
 	ended    sync.Once
+	cutOff   atomic.Bool // the latest read from a DataNode failed
 
 	busy    sync.Mutex // held while the library is at work
 	release func()     // stops what the library has started; guarded by busy
@@ -183,7 +185,11 @@ type dataNodeConn struct {
 	in       *bufio.Reader // the library reads each length, header and list of checksums by itself
 }
 
-func (c *dataNodeConn) Read(b []byte) (int, error) { return c.in.Read(b) }
+func (c *dataNodeConn) Read(b []byte) (int, error) {
+	n, err := c.in.Read(b)
+	c.transfer.cutOff.Store(err != nil)
+	return n, err
+}
 
 type socketReader struct{ *dataNodeConn }
 

@@ -37,6 +37,47 @@ func TestReadGoesOnWhereTheDataNodeHungUp(t *testing.T) {
 	}
 }
 
+func TestBytesOfATornPacketAreReadAgain(t *testing.T) {
+	site, data := emulator.StartT(t, emulator.Config{}).Conf(), bytes.Repeat([]byte("warp and weft"), 3000)
+	require.NoError(t, newClient(t, site).WriteFile(t.Context(), oldFile, data, fs.CreateOptions{}))
+	var torn atomic.Bool
+	file, err := newClient(t, site, fs.WithDialer(func(_ context.Context, network, to string) (net.Conn, error) {
+		conn, err := net.Dial(network, to)
+		if to == site.Get("dfs.datanode.address") && !torn.Swap(true) {
+			conn = cutConn{conn, io.MultiReader(io.LimitReader(conn, 5000), bytes.NewBufferString("corrupt"))}
+		}
+		return conn, err
+	})).Open(t.Context(), oldFile)
+	require.NoError(t, err)
+	defer file.Close()
+	got := make([]byte, len(data))
+	_, err = io.ReadFull(file, got)
+	require.NoError(t, err)
+	assert.True(t, torn.Load() && bytes.Equal(data, got))
+}
+
+func TestAWebReadDoesNotGoOnInAnotherFile(t *testing.T) {
+	site := emulator.StartT(t, emulator.Config{}).Conf()
+	writer := newClient(t, site)
+	require.NoError(t, writer.WriteFile(t.Context(), oldFile, make([]byte, 30_000), fs.CreateOptions{}))
+	site = site.Clone()
+	site.Set("bobbin.transport", "http")
+	file, err := newClient(t, site, fs.WithDialer(func(_ context.Context, network, to string) (net.Conn, error) {
+		conn, err := net.Dial(network, to)
+		if to == site.Get("dfs.datanode.http.address") {
+			conn = cutConn{conn, io.LimitReader(conn, 10_000)}
+		}
+		return conn, err
+	})).Open(t.Context(), oldFile)
+	require.NoError(t, err)
+	defer file.Close()
+	_, err = io.ReadFull(file, make([]byte, 5000))
+	require.NoError(t, err)
+	require.NoError(t, writer.WriteFile(t.Context(), oldFile, make([]byte, 40_000), fs.CreateOptions{Overwrite: true}))
+	_, err = io.ReadAll(file)
+	assert.ErrorContains(t, err, "changed while it was being read")
+}
+
 func TestLengthsFromADataNodeAreNotTrusted(t *testing.T) {
 	limittest.Cap(t)
 	const (

@@ -86,6 +86,8 @@ type webReader struct {
 	file   Status
 	offset int64
 	stream io.ReadCloser // from offset to the end; nil until it is needed
+
+	interrupted bool
 }
 
 func (w *webHDFS) open(ctx context.Context, p Path) (File, error) {
@@ -119,6 +121,7 @@ func (r *webReader) Read(buffer []byte) (n int, err error) {
 		return n, err
 	}
 	r.Close()
+	r.interrupted = true
 	if n > 0 {
 		return n, nil
 	} else if resumable {
@@ -132,6 +135,9 @@ func (r *webReader) read(buffer []byte) (n int, err error) {
 		return 0, io.EOF
 	}
 	if r.stream == nil {
+		if err := r.checkUnchanged(); err != nil {
+			return 0, err
+		}
 		if r.stream, err = r.fetch(r.offset, r.file.Length-r.offset); err != nil {
 			return 0, err
 		}
@@ -141,6 +147,19 @@ func (r *webReader) read(buffer []byte) (n int, err error) {
 		err = r.endedEarly()
 	}
 	return n, err
+}
+
+// checkUnchanged keeps a read that goes on after a break from joining two files, since each request opens the name anew.
+func (r *webReader) checkUnchanged() error {
+	if !r.interrupted {
+		return nil
+	}
+	now, err := r.store.stat(r.ctx, r.file.Path)
+	if err == nil && (now.Length != r.file.Length || !now.ModTime.Equal(r.file.ModTime)) {
+		return exception.IO.Errorf("%s changed while it was being read", r.file.Path)
+	}
+	r.interrupted = err != nil
+	return err
 }
 
 func (r *webReader) endedEarly() error {
