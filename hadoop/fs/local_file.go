@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"sync/atomic"
+
+	"github.com/bobbin/bobbin/internal/pagecache"
 )
 
 // localFile stops reading and writing when its context ends.
@@ -40,18 +42,17 @@ func (f *localFile) Write(b []byte) (int, error) {
 	return n, err
 }
 
-// dropBehind lets a large file's new bytes reuse the cache pages of its older ones. Taking fresh pages evicts other
-// files, and in a virtual machine it can be slower than the disk. The writer never waits for it.
+// dropBehind lets a large file's new bytes reuse the cache pages of its older ones. The writer never waits for it.
 func (f *localFile) dropBehind(added int64) {
 	const large, step, window = 256 << 20, 16 << 20, 128 << 20
 	before := f.written
 	if f.written += added; f.written < large || f.written/step == before/step || f.dropping.Swap(true) {
 		return
 	}
-	end, _ := f.file.Seek(0, io.SeekCurrent) // fails for a pipe, and then so does dropCache
+	end, _ := f.file.Seek(0, io.SeekCurrent) // fails for a pipe, and then so does Drop
 	go func() {
 		defer f.dropping.Store(false)
-		dropCache(f.file, end/step*step-window, window)
+		pagecache.Drop(f.file, end/step*step-window, window)
 	}()
 }
 

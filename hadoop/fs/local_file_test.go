@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/bobbin/bobbin/internal/pagecache"
 )
 
 func TestALargeLocalFileKeepsWhatLeavesTheCache(t *testing.T) {
@@ -18,7 +20,7 @@ func TestALargeLocalFileKeepsWhatLeavesTheCache(t *testing.T) {
 		_, err = io.WriteString(large, piece)
 		require.NoError(t, err)
 	}
-	dropCache(file, 0, start)
+	pagecache.Drop(file, 0, start)
 	require.NoError(t, large.Close())
 	content, err := os.ReadFile(file.Name())
 	require.NoError(t, err)

@@ -12,9 +12,11 @@ type Reader struct {
 	Generation uint64
 	Checksum   Checksum
 
+	store    *Store
 	contents contents
 	file     *os.File
 	buffer   []byte
+	read     int64 // from the file
 }
 
 // Open finds a replica, whole or not.
@@ -24,7 +26,7 @@ func (s *Store) Open(id uint64) (*Reader, error) {
 	if r.deleted || r.generation == 0 {
 		return nil, ErrNotFound
 	}
-	reader := &Reader{Length: r.contents.length, Generation: r.generation, Checksum: r.checksum, contents: r.contents}
+	reader := &Reader{Length: r.contents.length, Generation: r.generation, Checksum: r.checksum, store: s, contents: r.contents}
 	reader.contents.segments = slices.Clone(r.contents.segments)
 	if r.contents.file != "" {
 		var err error
@@ -61,6 +63,7 @@ func (r *Reader) ReadAt(p []byte, offset int64) (n int, err error) {
 	}
 	if n < len(wanted) {
 		fromFile, err := r.file.ReadAt(wanted[n:], offset+int64(n)-r.contents.inMemory)
+		r.read += int64(fromFile)
 		if n += fromFile; err != nil {
 			return n, err
 		}
@@ -73,7 +76,11 @@ func (r *Reader) ReadAt(p []byte, offset int64) (n int, err error) {
 
 // Close lets go of the replica's file.
 func (r *Reader) Close() {
-	if r.file != nil {
-		_ = r.file.Close()
+	if r.file == nil {
+		return
+	}
+	_ = r.file.Close()
+	if r.read >= r.Length-r.contents.inMemory {
+		r.store.passed(r.contents.file)
 	}
 }

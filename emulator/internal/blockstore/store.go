@@ -35,6 +35,7 @@ type Store struct {
 	dir    func() (string, error)
 
 	inMemory, used atomic.Int64
+	lastPassed     atomic.Pointer[string]
 
 	mu       sync.Mutex
 	replicas map[uint64]*replica

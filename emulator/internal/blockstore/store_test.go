@@ -115,3 +115,17 @@ func TestAWholeReplicaHoldsLittleMoreThanItsLength(t *testing.T) {
 	require.Len(t, segments, 2)
 	assert.InDelta(t, length, cap(segments[0])+cap(segments[1]), 200)
 }
+
+func TestBlocksOutlastTheirCachePages(t *testing.T) {
+	s, _ := newStore(t, 0)
+	s.used.Store(cachedSpill)
+	for id := range uint64(3) {
+		w := create(t, s, id)
+		require.NoError(t, w.Put(0, []byte("warp")))
+		require.NoError(t, w.Finalize())
+		assert.Equal(t, "warp", string(readAll(t, s, id)))
+		assert.Equal(t, "warp", string(readAll(t, s, id)))
+		s.Delete(id) // so that the next finds the last file gone
+	}
+	assert.NotNil(t, s.lastPassed.Load())
+}

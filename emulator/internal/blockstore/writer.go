@@ -156,5 +156,6 @@ func (w *Writer) Close() error {
 		return nil
 	}
 	w.file = nil
+	defer w.store.passed(file.Name())
 	return file.Close()
 }

@@ -1,4 +1,4 @@
-package fs
+package pagecache
 
 import (
 	"os"
@@ -6,8 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// dropCache starts writing a range to the disk, and frees those of its pages that are there already.
-func dropCache(file *os.File, offset, length int64) {
+// Drop starts writing a range to the disk, and frees those of its pages that are there already. A length of 0
+// reaches the end.
+func Drop(file *os.File, offset, length int64) {
 	if raw, err := file.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { _ = unix.Fadvise(int(fd), offset, length, unix.FADV_DONTNEED) }) // only a hint
 	}
