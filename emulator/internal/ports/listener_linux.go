@@ -17,3 +17,13 @@ func closeAtOnce(socket io.Closer) {
 	}
 	_ = socket.Close()
 }
+
+// reuseAddress sets SO_REUSEADDR. With it, Linux looks for a free port in a quarter of its range first, and from about
+// 500 clusters on would search all of that for each port.
+func reuseAddress(socket syscall.RawConn, on bool) error {
+	value := 0
+	if on {
+		value = 1
+	}
+	return socket.Control(func(fd uintptr) { _ = syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_REUSEADDR, value) })
+}

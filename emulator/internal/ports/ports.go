@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/bobbin/bobbin/emulator/internal/env"
 	"github.com/bobbin/bobbin/hadoop/conf"
@@ -89,8 +90,14 @@ func (s *Set) listen(ctx context.Context, host netip.Addr, number int) (net.List
 	if s.ctx.Err() != nil {
 		return nil, net.ErrClosed
 	}
+	if number == 0 {
+		config.Control = func(_, _ string, socket syscall.RawConn) error { return reuseAddress(socket, false) }
+	}
 	listener, err := config.Listen(ctx, network, net.JoinHostPort(host.String(), strconv.Itoa(number)))
 	if err == nil {
+		if socket, err := listener.(*net.TCPListener).SyscallConn(); err == nil {
+			_ = reuseAddress(socket, true) // so that the port can be taken again after a failover
+		}
 		s.sockets = append(s.sockets, listener)
 	}
 	return listener, err
