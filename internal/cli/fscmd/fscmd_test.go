@@ -142,3 +142,13 @@ func FuzzParseOptions(f *testing.F) {
 		}
 	})
 }
+
+func FuzzFindTerms(f *testing.F) {
+	f.Add("-name a*{b,c} -a -print0")
+	f.Add("( -iname [a-")
+	f.Fuzz(func(t *testing.T, line string) {
+		if terms, err := new(shell).parseTerms(strings.Split(line, " ")); err == nil {
+			assert.NotEmpty(t, terms, "one at least prints")
+		}
+	})
+}
