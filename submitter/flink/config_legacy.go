@@ -42,6 +42,9 @@ func (c *Config) marshalLegacy() ([]byte, error) {
 			return nil, fmt.Errorf("%s holds a # or a line break, at which Flink would cut it short in %s; "+
 				"%s, read from Flink 1.19, has no such limit", describeKey(key), legacyFile, yamlFile)
 		}
+		if strings.ContainsRune(key+value, 0) {
+			return nil, fmt.Errorf("%s holds a NUL character, which %s cannot", describeKey(key), legacyFile)
+		}
 		if value != "" {
 			out = fmt.Appendf(out, "%s: %s\n", key, value)
 		}

@@ -81,7 +81,7 @@ func TestListsAsTypedAfterD(t *testing.T) {
 }
 
 func FuzzArgumentsArriveWholeOrAreRefused(f *testing.F) {
-	for _, seed := range []string{"tag#1", "", " a b ", `it's "x";y`, "a: b", "null", "two\nlines", "线轴", "[x]"} {
+	for _, seed := range []string{"tag#1", "", " a b ", `it's "x";y`, "a: b", "null", "two\nlines", "线轴", "[x]", "\x00"} {
 		f.Add(seed, "last")
 	}
 	f.Fuzz(func(t *testing.T, first, second string) {
@@ -92,7 +92,7 @@ func FuzzArgumentsArriveWholeOrAreRefused(f *testing.F) {
 		config.SetList("k", first, second)
 		for _, name := range []string{legacyFile, yamlFile} {
 			data, err := config.marshal(name)
-			if name == legacyFile && strings.ContainsAny(first+second, "#\r\n") {
+			if name == legacyFile && strings.ContainsAny(first+second, "#\r\n\x00") {
 				require.Error(t, err)
 				continue
 			}
