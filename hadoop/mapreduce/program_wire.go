@@ -78,16 +78,23 @@ type pairWriter[K, V any] struct {
 }
 
 func (w *pairWriter[K, V]) write(key K, value V) error {
-	return w.writeEncoded(w.keys.View(key), value)
+	return w.writeRecord(key, w.keys.View(key), value)
 }
 
-func (w *pairWriter[K, V]) partitionOf(encoded []byte) (int, error) {
+// writeEncoded decodes the key only for the job's Partition.
+func (w *pairWriter[K, V]) writeEncoded(encoded []byte, value V) (err error) {
+	var key K
+	if w.partition != nil {
+		if key, _, err = w.keys.Decode(encoded); err != nil {
+			return err
+		}
+	}
+	return w.writeRecord(key, encoded, value)
+}
+
+func (w *pairWriter[K, V]) partitionOf(key K, encoded []byte) (int, error) {
 	if w.partition == nil {
 		return partitionByHash(encoded, w.reducers), nil
-	}
-	key, _, err := w.keys.Decode(encoded)
-	if err != nil {
-		return 0, err
 	}
 	partition := w.partition(key, w.reducers)
 	if partition < 0 || partition >= w.reducers {
@@ -96,13 +103,13 @@ func (w *pairWriter[K, V]) partitionOf(encoded []byte) (int, error) {
 	return partition, nil
 }
 
-func (w *pairWriter[K, V]) writeEncoded(key []byte, value V) error {
-	record := append(append(w.record[:0], 0, 0, 0, 0), key...)
+func (w *pairWriter[K, V]) writeRecord(key K, encoded []byte, value V) error {
+	record := append(append(w.record[:0], 0, 0, 0, 0), encoded...)
 	if w.sortValues {
 		record = w.values.Append(record, value)
 	}
 	if w.routed {
-		partition, err := w.partitionOf(key)
+		partition, err := w.partitionOf(key, encoded)
 		if err != nil {
 			return err
 		}
